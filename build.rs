@@ -1,33 +1,61 @@
 //! Compiles the C++ shim against the headers of the LLVM that will host the plugin.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-const MAJOR: u32 = 22;
-const PREFIX_VARIABLE: &str = "LLVM_SYS_221_PREFIX";
+/// Each major version, and the variable that may name its folder. The last is the default.
+const VERSIONS: [(u32, &str); 5] = [
+    (18, "LLVM_SYS_180_PREFIX"),
+    (19, "LLVM_SYS_191_PREFIX"),
+    (20, "LLVM_SYS_201_PREFIX"),
+    (21, "LLVM_SYS_211_PREFIX"),
+    (22, "LLVM_SYS_221_PREFIX"),
+];
 const SHIM: &str = "src/llvm/shim";
 
-fn llvm_config(option: &str) -> Result<String, String> {
-    let program = match env::var_os(PREFIX_VARIABLE) {
-        Some(prefix) => PathBuf::from(prefix).join("bin/llvm-config"),
-        None => PathBuf::from(format!("llvm-config-{MAJOR}")),
-    };
-    let name = program.display();
-    let output = Command::new(&program)
+fn chosen_version() -> Result<(u32, &'static str), String> {
+    let is_on = |major: u32| env::var_os(format!("CARGO_FEATURE_LLVM{major}")).is_some();
+    match VERSIONS.into_iter().filter(|version| is_on(version.0)).collect::<Vec<_>>()[..] {
+        [version] | [version, (22, _)] => Ok(version),
+        _ => Err("gepsink is built for one LLVM at a time. \
+                  Choose one of the features llvm18, llvm19, llvm20, llvm21 and llvm22."
+            .to_owned()),
+    }
+}
+
+fn ask(llvm_config: &Path, option: &str) -> Result<String, String> {
+    let name = llvm_config.display();
+    let output = Command::new(llvm_config)
         .arg(option)
         .output()
-        .map_err(|error| format!("cannot run {name}: {error}"))?;
+        .map_err(|error| format!("{name} can't be run: {error}"))?;
     if !output.status.success() {
         return Err(format!("{name} {option} failed"));
     }
     Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned())
 }
 
-fn compile_shim() -> Result<(), String> {
-    let version = llvm_config("--version")?;
-    if !version.starts_with(&format!("{MAJOR}.")) {
-        return Err(format!("found LLVM {version}"));
+fn find_llvm_config(major: u32, variable: &str) -> Result<PathBuf, String> {
+    let candidates = match env::var_os(variable) {
+        Some(prefix) => vec![Path::new(&prefix).join("bin/llvm-config")],
+        None => vec![format!("llvm-config-{major}").into(), "llvm-config".into()],
+    };
+    let mut causes = Vec::new();
+    for program in candidates {
+        causes.push(match ask(&program, "--version") {
+            Ok(version) if version.starts_with(&format!("{major}.")) => return Ok(program),
+            Ok(version) => format!("{} is LLVM {version}", program.display()),
+            Err(cause) => cause,
+        });
+    }
+    Err(causes.join(", and "))
+}
+
+fn compile_shim(llvm_config: &Path) -> Result<(), String> {
+    let headers = ask(llvm_config, "--includedir")?;
+    if !Path::new(&headers).join("llvm/IR/Module.h").exists() {
+        return Err(format!("they are not in {headers}"));
     }
     let mut sources: Vec<_> = fs::read_dir(SHIM)
         .expect("the shim is part of the source tree")
@@ -37,9 +65,8 @@ fn compile_shim() -> Result<(), String> {
     sources.sort();
 
     let mut build = cc::Build::new();
-    build.cpp(true).opt_level(1).files(sources);
-    build.flag("-isystem").flag(llvm_config("--includedir")?);
-    for flag in llvm_config("--cxxflags")?.split_whitespace() {
+    build.cpp(true).opt_level(1).files(sources).flag("-isystem").flag(headers);
+    for flag in ask(llvm_config, "--cxxflags")?.split_whitespace() {
         if flag.starts_with("-D") || flag.starts_with("-f") || flag.starts_with("-std") {
             build.flag(flag);
         }
@@ -50,14 +77,37 @@ fn compile_shim() -> Result<(), String> {
     Ok(())
 }
 
+/// llvm-plugin links to libLLVM, which would bring a second LLVM into a host of another version.
+/// The linker finds this empty script first.
+fn hide_libllvm() {
+    let folder = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets it"));
+    fs::write(folder.join("libLLVM.so"), "/* The host supplies LLVM. */\n")
+        .expect("the build folder is writable");
+}
+
+fn build() -> Result<(), String> {
+    let (major, variable) = chosen_version()?;
+    println!("cargo::rerun-if-env-changed={variable}");
+    println!("cargo::rustc-cfg=llvm=\"{major}\"");
+    println!("cargo::rustc-env=GEPSINK_LLVM={major}");
+    // A wrong host lacks some of the shim's symbols, and must still get to be refused by name.
+    println!("cargo::rustc-link-arg=-Wl,-z,lazy");
+    if major == 18 {
+        hide_libllvm();
+    }
+    find_llvm_config(major, variable).and_then(|program| compile_shim(&program)).map_err(|cause| {
+        format!(
+            "gepsink needs the headers of LLVM {major}, but {cause}. \
+             Install llvm-{major}-dev, or set {variable} to the folder \
+             that holds its bin/llvm-config. The features llvm18 to llvm22 choose the version."
+        )
+    })
+}
+
 fn main() {
     println!("cargo::rerun-if-changed={SHIM}");
-    println!("cargo::rerun-if-env-changed={PREFIX_VARIABLE}");
-    if let Err(cause) = compile_shim() {
-        println!(
-            "cargo::error=gepsink needs the headers of LLVM {MAJOR}, but {cause}. \
-             Install llvm-{MAJOR}-dev, or set {PREFIX_VARIABLE} to the folder \
-             that holds its bin/llvm-config."
-        );
+    println!(r#"cargo::rustc-check-cfg=cfg(llvm, values("18", "19", "20", "21", "22"))"#);
+    if let Err(message) = build() {
+        println!("cargo::error={message}");
     }
 }

@@ -4,17 +4,21 @@ root=$(cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd -P)
 venv=$root/.venv
 default_llvm=/usr/lib/llvm-22
 
+# Where ci/setup puts the versions of LLVM that it takes from conda-forge.
+conda_llvms=${GEPSINK_CORPUS:-$HOME/.cache/gepsink-corpus}/llvm
+
+# The folder that holds, or after ci/setup will hold, a major version of LLVM.
 find_llvm() {
   local config
-  for config in llvm-config-22 llvm-config; do
-    if [[ $("$config" --version 2>/dev/null) == 22.* ]]; then
+  for config in "llvm-config-$1" llvm-config "$conda_llvms/$1/bin/llvm-config"; do
+    if [[ $("$config" --version 2>/dev/null) == "$1".* ]]; then
       "$config" --prefix
       return
     fi
   done
-  echo "$default_llvm"
+  echo "/usr/lib/llvm-$1"
 }
-llvm=$(realpath -m -- "${LLVM_PREFIX:-${LLVM_SYS_221_PREFIX:-$(find_llvm)}}")
+llvm=$(realpath -m -- "${LLVM_PREFIX:-${LLVM_SYS_221_PREFIX:-$(find_llvm 22)}}")
 
 export LLVM_PREFIX=$llvm
 export LLVM_SYS_221_PREFIX=$llvm
@@ -29,6 +33,14 @@ fi
 
 build_all() {
   (cd "$root" && cargo build --release --locked && cd check && cargo build --release --locked)
+}
+
+# Run a cargo command for an older LLVM, in target/llvmN: cargo_for 18 build
+cargo_for() {
+  local minor=$(($1 == 18 ? 0 : 1))
+  env "LLVM_SYS_$1${minor}_PREFIX=$(find_llvm "$1")" CARGO_TARGET_DIR="$root/target/llvm$1" \
+    cargo "$2" --release --locked --manifest-path "$root/Cargo.toml" \
+    --no-default-features --features "llvm$1" "${@:3}"
 }
 
 checker() {

@@ -12,9 +12,10 @@ ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT / "bench"))
 
 import packages
-from toolchain import CACHE, LLVM_PREFIX, checker_command
+from toolchain import CACHE, LLVM_PREFIX, checker_command, llvm_version
 
-OUTPUT = ROOT / "target/lit"
+MAJOR = int(llvm_version().partition(".")[0])
+OUTPUT = ROOT / f"target/lit/{MAJOR}"
 PLUGIN = Path(os.environ.get("GEPSINK_PLUGIN") or ROOT / "target/release/libgepsink.so")
 
 
@@ -39,12 +40,15 @@ config.test_source_root = str(ROOT / "test")
 config.test_exec_root = str(OUTPUT)
 
 # A test sees NVIDIA's tools only if it asks for them, whatever is installed.
-folders = [str(LLVM_PREFIX / "bin"), *os.get_exec_path()]
+folders = [str(LLVM_PREFIX / "bin"), str(LLVM_PREFIX / "libexec/llvm"), *os.get_exec_path()]
 config.environment["PATH"] = os.pathsep.join(map(without_ptxas, folders))
 for name in [name for name in config.environment if name.startswith("CUDA_")]:
     del config.environment[name]
 if Path("/usr/local/cuda/bin/ptxas").exists():
     config.available_features.add("system-cuda")
+
+# llvm-20+ holds in LLVM 20 and later.
+config.available_features.update(f"llvm-{since}+" for since in range(18, MAJOR + 1))
 
 # For the helpers that import from bench/.
 config.environment.update(LLVM_PREFIX=str(LLVM_PREFIX), GEPSINK_CORPUS=str(CACHE))
@@ -58,6 +62,7 @@ config.substitutions += [
     ("%every-plan", f"%python {inputs}/variants.py --plugin %plugin"),
     ("%near-ideal", f"%python -B {inputs}/near_ideal.py %plugin"),
     ("%execute", f"lli -extra-module={inputs}/table.ll"),
+    ("%major", str(MAJOR)),
     ("%opt", f"opt -load-pass-plugin={plugin}"),
     ("%plugin", plugin),
     ("%ptxas", shlex.quote(str(packages.nvidia_tools() / "ptxas"))),

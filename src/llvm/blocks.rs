@@ -1,9 +1,9 @@
 //! Numbers a function's blocks, and reads its dominators and loops.
 
-use inkwell::llvm_sys::core::{
-    LLVMGetBasicBlockTerminator, LLVMGetNumSuccessors, LLVMGetSuccessor,
-};
-use inkwell::llvm_sys::prelude::LLVMBasicBlockRef;
+use std::ptr;
+
+use super::sys::core::*;
+use super::sys::prelude::LLVMBasicBlockRef;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Function, ffi};
@@ -55,7 +55,7 @@ fn order(function: &Function, entry: LLVMBasicBlockRef) -> Vec<LLVMBasicBlockRef
         let owner = if info.header == block { info.outer_header } else { info.header };
         members.entry(owner).or_default().push(block);
     }
-    let mut pending = members.remove(&std::ptr::null_mut()).unwrap_or_default();
+    let mut pending = members.remove(&ptr::null_mut()).unwrap_or_default();
     let mut order = Vec::new();
     while let Some(block) = pending.pop() {
         order.push(block);
@@ -66,8 +66,8 @@ fn order(function: &Function, entry: LLVMBasicBlockRef) -> Vec<LLVMBasicBlockRef
 
 impl Blocks {
     pub fn read(function: &Function) -> Self {
-        let all: Vec<_> =
-            function.value.get_basic_block_iter().map(|block| block.as_mut_ptr()).collect();
+        let mut all = vec![ptr::null_mut(); unsafe { LLVMCountBasicBlocks(function.raw) } as usize];
+        unsafe { LLVMGetBasicBlocks(function.raw, all.as_mut_ptr()) };
         let mut raw = order(function, all[0]);
         raw.extend(all.iter().filter(|&&block| info(function, block).subtree_end == 0));
         let ids: FxHashMap<_, _> =

@@ -1,8 +1,8 @@
 //! Finds the variables that a pointer may be, through the callers of internal functions.
 
-use inkwell::llvm_sys::LLVMLinkage::{LLVMInternalLinkage, LLVMPrivateLinkage};
-use inkwell::llvm_sys::core::*;
-use inkwell::llvm_sys::prelude::{LLVMUseRef, LLVMValueRef};
+use super::sys::LLVMLinkage::{LLVMInternalLinkage, LLVMPrivateLinkage};
+use super::sys::core::*;
+use super::sys::prelude::{LLVMUseRef, LLVMValueRef};
 use rustc_hash::FxHashSet;
 
 use super::types::TypeReader;

@@ -1,46 +1,66 @@
 //! What the host and the shim call. No panic gets past these functions.
 
 use std::cell::RefCell;
-use std::ffi::{CStr, c_void};
 use std::panic::{self, AssertUnwindSafe};
 
-use super::Function;
 use super::ffi::{self, Run, Stream, Text};
-use crate::passes::Pass;
-
-/// The layout of `llvm::PassPluginLibraryInfo`, which the shim fills in.
-#[repr(C)]
-struct PluginInfo([usize; 5]);
+use super::{Function, host};
+use crate::passes::{Pass, Stage};
 
 thread_local! {
     static LAST_PANIC: RefCell<String> = const { RefCell::new(String::new()) };
 }
 
-#[unsafe(export_name = "llvmGetPassPluginInfo")]
-extern "C" fn plugin_info() -> PluginInfo {
-    const VERSION: &[u8] = concat!(env!("CARGO_PKG_VERSION"), "\0").as_bytes();
+/// Runs when the library is loaded, before any other constructor in it. A host may load it for
+/// its options alone, with `-fplugin` or `-load`.
+#[cfg_attr(not(test), used, unsafe(link_section = ".init_array.00101"))]
+#[cfg_attr(test, expect(dead_code))]
+static ON_LOAD: extern "C" fn() = on_load;
+
+extern "C" fn on_load() {
+    host::refuse_another_version();
     // The hook belongs to this library's own copy of std. A panic becomes a warning.
     panic::set_hook(Box::new(|info| LAST_PANIC.set(info.to_string().replace('\n', " "))));
-    let mut info = PluginInfo([0; 5]);
-    unsafe {
-        let version = CStr::from_bytes_with_nul_unchecked(VERSION);
-        ffi::gepsink_plugin_info((&raw mut info).cast::<c_void>(), version.as_ptr());
-    }
+    ffi::gepsink_register_options();
+}
+
+#[cfg(all(llvm = "18", not(test)))]
+#[llvm_plugin::plugin(name = "gepsink", version = "0.1.0")]
+fn register(builder: &mut llvm_plugin::PassBuilder) {
+    const _: () = assert!(matches!(env!("CARGO_PKG_VERSION").as_bytes(), b"0.1.0"));
+    // The crate's callbacks give a pass no analyses, so the shim takes the builder that it wraps.
+    const _: () = assert!(size_of::<llvm_plugin::PassBuilder>() == size_of::<usize>());
+    unsafe { ffi::gepsink_register_passes(std::mem::transmute_copy(builder)) }
+}
+
+/// The layout of `llvm::PassPluginLibraryInfo`, which the shim fills in.
+#[cfg(not(llvm = "18"))]
+#[repr(C)]
+#[derive(Default)]
+struct PluginInfo([usize; if cfg!(llvm = "22") { 5 } else { 4 }]);
+
+#[cfg(not(llvm = "18"))]
+#[unsafe(export_name = "llvmGetPassPluginInfo")]
+extern "C" fn plugin_info() -> PluginInfo {
+    let version = concat!(env!("CARGO_PKG_VERSION"), "\0");
+    let mut info = PluginInfo::default();
+    unsafe { ffi::gepsink_plugin_info((&raw mut info).cast(), version.as_ptr().cast()) };
     info
+}
+
+/// A callback can only decline, and LLVM would then say "unknown pass".
+fn or_stop(pass: Result<Pass, String>) -> Box<Pass> {
+    pass.map_or_else(|cause| unsafe { ffi::gepsink_usage_error(cause.as_str().into()) }, Box::new)
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn gepsink_pass_parse(name: Text) -> Option<Box<Pass>> {
-    match Pass::parse(&unsafe { name.to_text() })? {
-        Ok(pass) => Some(Box::new(pass)),
-        // A parsing callback can only decline, and LLVM would then say "unknown pass".
-        Err(message) => unsafe { ffi::gepsink_usage_error(message.as_str().into()) },
-    }
+    Pass::parse(&unsafe { name.to_text() }).map(or_stop)
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn gepsink_pass_automatic() -> Box<Pass> {
-    Box::new(Pass::automatic())
+extern "C" fn gepsink_pass_automatic(stage: Stage) -> Box<Pass> {
+    or_stop(Pass::automatic(stage))
 }
 
 #[unsafe(no_mangle)]

@@ -2,7 +2,7 @@
 
 use std::ffi::{c_char, c_void};
 
-use inkwell::llvm_sys::prelude::{LLVMBasicBlockRef, LLVMTypeRef, LLVMValueRef};
+use super::sys::prelude::{LLVMBasicBlockRef, LLVMBuilderRef, LLVMTypeRef, LLVMValueRef};
 
 /// One run of a pass on one function.
 #[repr(C)]
@@ -94,13 +94,29 @@ pub fn collect(fill: impl FnOnce(*mut c_void)) -> String {
     String::from_utf8_lossy(&bytes).into_owned()
 }
 
+/// Collects texts that the shim ends with a NUL each.
+pub fn collect_list(fill: impl FnOnce(*mut c_void)) -> Vec<String> {
+    collect(fill).split_terminator('\0').map(str::to_owned).collect()
+}
+
 unsafe extern "C" {
     // plugin.cpp
+    #[cfg(llvm = "18")]
+    pub fn gepsink_register_passes(builder: *mut c_void);
+    #[cfg(not(llvm = "18"))]
     pub fn gepsink_plugin_info(info: *mut c_void, version: *const c_char);
-    pub safe fn gepsink_sink_is_disabled() -> bool;
-    pub fn gepsink_must_fail(run: *mut Run) -> bool;
     pub fn gepsink_write(stream: *mut Stream, text: Text);
     pub fn gepsink_usage_error(message: Text) -> !;
+
+    // options.cpp
+    pub safe fn gepsink_register_options();
+    pub fn gepsink_command_line(items: *mut c_void);
+    pub safe fn gepsink_sink_is_disabled() -> bool;
+    pub fn gepsink_must_fail(run: *mut Run) -> bool;
+
+    // annotations.cpp
+    pub fn gepsink_annotations(run: *mut Run, texts: *mut c_void);
+    pub fn gepsink_nvvm_annotation(run: *mut Run, name: Text) -> u32;
 
     // analysis.cpp
     pub fn gepsink_function(run: *mut Run) -> LLVMValueRef;
@@ -121,6 +137,7 @@ unsafe extern "C" {
     pub fn gepsink_wants_remarks(run: *mut Run) -> bool;
     pub fn gepsink_remark(run: *mut Run, missed: bool, name: Text, at: LLVMValueRef, message: Text);
     pub fn gepsink_warn(run: *mut Run, message: Text);
+    pub fn gepsink_error(run: *mut Run, message: Text);
 
     // backend.cpp
     pub fn gepsink_exit_on_fatal_error();
@@ -133,6 +150,9 @@ unsafe extern "C" {
     pub fn gepsink_set_flags(instruction: LLVMValueRef, flags: u32);
     pub fn gepsink_fixed_size(run: *mut Run, ty: LLVMTypeRef, bytes: &mut u64) -> bool;
     pub fn gepsink_index_width(run: *mut Run, space: u32) -> u32;
+    pub fn gepsink_array_length(array: LLVMTypeRef) -> u64;
+    pub fn gepsink_has_operand_bundles(call: LLVMValueRef) -> bool;
+    pub fn gepsink_position_at_start(builder: LLVMBuilderRef, block: LLVMBasicBlockRef);
     pub fn gepsink_is_target_intrinsic(callee: LLVMValueRef) -> bool;
     pub fn gepsink_is_memory_intrinsic(instruction: LLVMValueRef) -> bool;
     pub fn gepsink_names_new(run: *mut Run) -> *mut Names;

@@ -2,7 +2,7 @@
 
 use std::cell::{OnceCell, RefCell};
 
-use inkwell::llvm_sys::core::{LLVMGetModuleContext, LLVMInt8TypeInContext};
+use super::sys::core::{LLVMGetModuleContext, LLVMInt8TypeInContext};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::declaration::declaration;
@@ -82,10 +82,7 @@ impl<'a> Mirror<'a> {
 
     pub fn remark(&self, remark: &Remark) {
         let at = remark.at.map_or(std::ptr::null_mut(), |id| self.originals.values[id.index()]);
-        let message = remark.message.as_str().into();
-        unsafe {
-            ffi::gepsink_remark(self.function.run, remark.missed, remark.name.into(), at, message)
-        }
+        self.function.remark_at(at, remark);
     }
 
     /// Makes the function match an edited copy of its body, and says whether that changed it.
@@ -118,14 +115,17 @@ impl Oracle for Mirror<'_> {
     }
 
     fn register_budget(&self) -> u32 {
-        let numbers = |name| -> Vec<u32> {
+        let numbers = |name: &str| -> Vec<u32> {
             self.function
                 .attribute(name)
                 .split(',')
                 .filter_map(|number| number.parse().ok())
                 .collect()
         };
-        let product = |name| numbers(name).into_iter().fold(1, u32::saturating_mul).max(1);
+        let bound = |name: &str| {
+            let annotated = unsafe { ffi::gepsink_nvvm_annotation(self.function.run, name.into()) };
+            numbers(&format!("nvvm.{name}")).into_iter().fold(annotated, u32::saturating_mul).max(1)
+        };
         match self.target() {
             // A block's waves are spread over four SIMDs, each with 512 registers a lane.
             Target::Amdgpu => {
@@ -133,10 +133,7 @@ impl Oracle for Mirror<'_> {
                     .last()
                     .map_or(4, |threads| threads.div_ceil(256).max(1))
             }
-            _ => (65536
-                / product("nvvm.maxntid").max(product("nvvm.reqntid"))
-                / product("nvvm.minctasm"))
-            .min(255),
+            _ => (65536 / bound("maxntid").max(bound("reqntid")) / bound("minctasm")).min(255),
         }
     }
 

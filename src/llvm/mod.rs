@@ -1,4 +1,5 @@
-//! The boundary with LLVM. All `unsafe` code, and all use of inkwell and llvm-sys, is here.
+//! The boundary with LLVM. All `unsafe` code, all use of llvm-sys and every difference between
+//! LLVM's versions is here.
 //!
 //! Every raw value in this module belongs to the function that the host handed to the running
 //! pass, or to its module, and is used only during that run. That is why the calls are safe.
@@ -10,12 +11,25 @@ mod declaration;
 mod entry;
 mod ffi;
 mod function;
+mod host;
 mod mirror;
 mod opcodes;
 mod read;
 mod types;
 mod write;
 
+#[cfg(llvm = "18")]
+use llvm_sys_180 as sys;
+#[cfg(llvm = "19")]
+use llvm_sys_191 as sys;
+#[cfg(llvm = "20")]
+use llvm_sys_201 as sys;
+#[cfg(llvm = "21")]
+use llvm_sys_211 as sys;
+#[cfg(llvm = "22")]
+use llvm_sys_221 as sys;
+
 pub use ffi::gepsink_sink_is_disabled as sink_is_disabled;
 pub use function::Function;
+pub use host::command_line;
 pub use mirror::Mirror;

@@ -1,7 +1,7 @@
 //! How a [`Body`](crate::ir::Body)'s operations are spelled in LLVM.
 
-use inkwell::llvm_sys::LLVMIntPredicate::{self, *};
-use inkwell::llvm_sys::LLVMOpcode::{self, *};
+use super::sys::LLVMIntPredicate::{self, *};
+use super::sys::LLVMOpcode::{self, *};
 
 use crate::ir::{Binary, Cast, Predicate};
 

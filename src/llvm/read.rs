@@ -1,8 +1,8 @@
 //! Builds a [`Body`] from LLVM's IR.
 
-use inkwell::llvm_sys::LLVMOpcode::{self, *};
-use inkwell::llvm_sys::core::*;
-use inkwell::llvm_sys::prelude::{LLVMBasicBlockRef, LLVMTypeRef, LLVMValueRef};
+use super::sys::LLVMOpcode::{self, *};
+use super::sys::core::*;
+use super::sys::prelude::{LLVMBasicBlockRef, LLVMTypeRef, LLVMValueRef};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -223,7 +223,7 @@ impl Reader<'_> {
 
     fn call(&mut self, call: LLVMValueRef) -> Op {
         let callee = unsafe { LLVMGetCalledValue(call) };
-        if unsafe { LLVMGetNumOperandBundles(call) } > 0 {
+        if unsafe { ffi::gepsink_has_operand_bundles(call) } {
             return Op::Other;
         }
         if !unsafe { LLVMIsAInlineAsm(callee) }.is_null()

@@ -1,9 +1,9 @@
 //! Reads types into a [`Types`] table.
 
-use inkwell::llvm_sys::LLVMTypeKind::*;
-use inkwell::llvm_sys::core::*;
-use inkwell::llvm_sys::prelude::LLVMTypeRef;
-use inkwell::llvm_sys::target::{LLVMGetModuleDataLayout, LLVMOffsetOfElement};
+use super::sys::LLVMTypeKind::*;
+use super::sys::core::*;
+use super::sys::prelude::LLVMTypeRef;
+use super::sys::target::{LLVMGetModuleDataLayout, LLVMOffsetOfElement};
 use rustc_hash::FxHashMap;
 
 use super::{Function, ffi};
@@ -80,7 +80,7 @@ impl<'a> TypeReader<'a> {
                 }
                 LLVMArrayTypeKind if bytes.is_some() => Shape::Array {
                     element: self.ids[&LLVMGetElementType(ty)],
-                    length: LLVMGetArrayLength2(ty),
+                    length: ffi::gepsink_array_length(ty),
                 },
                 LLVMStructTypeKind if bytes.is_some() => {
                     let layout = LLVMGetModuleDataLayout(self.function.module());

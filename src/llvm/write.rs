@@ -1,10 +1,9 @@
 //! Applies the edits of a [`Body`] to LLVM's IR.
 
-use inkwell::builder::Builder;
-use inkwell::llvm_sys::LLVMInlineAsmDialect::LLVMInlineAsmDialectATT;
-use inkwell::llvm_sys::core::*;
-use inkwell::llvm_sys::debuginfo::{LLVMInstructionGetDebugLoc, LLVMInstructionSetDebugLoc};
-use inkwell::llvm_sys::prelude::{LLVMBuilderRef, LLVMContextRef, LLVMTypeRef, LLVMValueRef};
+use super::sys::LLVMInlineAsmDialect::LLVMInlineAsmDialectATT;
+use super::sys::core::*;
+use super::sys::debuginfo::{LLVMInstructionGetDebugLoc, LLVMInstructionSetDebugLoc};
+use super::sys::prelude::{LLVMBuilderRef, LLVMContextRef, LLVMTypeRef, LLVMValueRef};
 use rustc_hash::FxHashMap;
 
 use super::{Mirror, ffi, opcodes};
@@ -17,7 +16,7 @@ struct Writer<'a> {
     mirror: &'a Mirror<'a>,
     edited: &'a Body,
     context: LLVMContextRef,
-    builder: Builder<'a>,
+    builder: LLVMBuilderRef,
     created: FxHashMap<NodeId, LLVMValueRef>,
 }
 
@@ -30,7 +29,7 @@ pub fn apply(mirror: &Mirror, edited: &Body) -> bool {
     assert!(!unsafe { ffi::gepsink_must_fail(mirror.function.run) }, "-gepsink-fail-on names it");
 
     let context = unsafe { LLVMGetModuleContext(mirror.function.module()) };
-    let builder = unsafe { Builder::new(LLVMCreateBuilderInContext(context)) };
+    let builder = unsafe { LLVMCreateBuilderInContext(context) };
     let mut writer = Writer { mirror, edited, context, builder, created: FxHashMap::default() };
     for &id in &diff.created {
         writer.create(id);
@@ -65,6 +64,12 @@ pub fn apply(mirror: &Mirror, edited: &Body) -> bool {
     true
 }
 
+impl Drop for Writer<'_> {
+    fn drop(&mut self) {
+        unsafe { LLVMDisposeBuilder(self.builder) }
+    }
+}
+
 impl Writer<'_> {
     fn ty(&self, id: TypeId) -> LLVMTypeRef {
         match self.edited.types[id].shape {
@@ -86,15 +91,11 @@ impl Writer<'_> {
 
     fn create(&mut self, id: NodeId) {
         let node = &self.edited[id];
-        let (builder, ty) = (self.builder.as_mut_ptr(), self.ty(node.ty));
+        let (builder, ty) = (self.builder, self.ty(node.ty));
         let anchor = self.value(self.edited.place(id).before);
         let instruction = unsafe {
             if node.op == Op::Phi {
-                let block = LLVMGetInstructionParent(anchor);
-                LLVMPositionBuilderBeforeInstrAndDbgRecords(
-                    builder,
-                    LLVMGetFirstInstruction(block),
-                );
+                ffi::gepsink_position_at_start(builder, LLVMGetInstructionParent(anchor));
                 LLVMBuildPhi(builder, ty, c"".as_ptr())
             } else {
                 LLVMPositionBuilderBefore(builder, anchor);

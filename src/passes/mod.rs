@@ -2,23 +2,30 @@
 
 mod parameters;
 mod planner;
+mod settings;
 mod simple;
+mod stage;
 mod subscripts;
 
 use std::fmt;
 
 use crate::llvm::Function;
 use parameters::Parameters;
+use settings::Settings;
+pub use stage::Stage;
 
 pub enum Pass {
-    Planner(Parameters),
+    Planner(Settings),
     Sink,
     Merge,
     Split,
-    PrintPlans(Parameters),
+    PrintPlans(Settings),
     PrintSubscripts,
+    Record(Settings),
 }
 
+const PLANNER: &str = "gepsink";
+const RECORD: &str = "record-gepsink-options";
 const SINK: &str = "sink-gep-const-offset";
 const MERGE: &str = "merge-gep-const-offset";
 const SUBSCRIPTS: &str = "print<gep-subscripts>";
@@ -37,12 +44,13 @@ impl Pass {
             _ => Err(format!("{name}: unknown parameter '{parameters}'; this pass takes none")),
         };
         Some(match name {
-            "gepsink" => Parameters::parse(parameters).map(Pass::Planner),
+            PLANNER => Settings::new(parameters).map(Pass::Planner),
+            RECORD => Settings::new(parameters).map(Pass::Record),
             SINK => simple(Pass::Sink),
             MERGE => simple(Pass::Merge),
             SPLIT => simple(Pass::Split),
             "print" => match parameters.split_once(';').unwrap_or((parameters, "")) {
-                ("gepsink", parameters) => Parameters::parse(parameters).map(Pass::PrintPlans),
+                (PLANNER, parameters) => Settings::new(parameters).map(Pass::PrintPlans),
                 ("gep-subscripts", "") => Ok(Pass::PrintSubscripts),
                 ("gep-subscripts", parameters) => Err(format!(
                     "{SUBSCRIPTS}: unknown parameter '{parameters}'; this pass takes none"
@@ -54,8 +62,10 @@ impl Pass {
     }
 
     /// The pass that runs at the end of a default pipeline.
-    pub fn automatic() -> Self {
-        Pass::Planner(Parameters::default())
+    pub fn automatic(stage: Stage) -> Result<Self, String> {
+        let settings = Settings::new("")?;
+        let defers = stage.link_follows() && !settings.general().early;
+        Ok(if defers { Pass::Record(settings) } else { Pass::Planner(settings) })
     }
 
     /// Its index in the shim's list of names.
@@ -67,6 +77,7 @@ impl Pass {
             Pass::Split => 3,
             Pass::PrintPlans(_) => 4,
             Pass::PrintSubscripts => 5,
+            Pass::Record(_) => 6,
         }
     }
 
@@ -76,12 +87,15 @@ impl Pass {
             return false;
         }
         match self {
-            Pass::Planner(parameters) => planner::run(function, parameters),
+            Pass::Planner(settings) => {
+                settings.of(function).is_some_and(|parameters| planner::run(function, &parameters))
+            }
+            Pass::Record(settings) => stage::defer(function, settings),
             Pass::Sink => simple::sink(function),
             Pass::Merge => simple::merge(function),
             Pass::Split => simple::split(function),
-            Pass::PrintPlans(parameters) => {
-                planner::print(function, parameters);
+            Pass::PrintPlans(settings) => {
+                settings.of(function).inspect(|parameters| planner::print(function, parameters));
                 false
             }
             Pass::PrintSubscripts => {
@@ -95,20 +109,25 @@ impl Pass {
 /// As it is written in a pipeline.
 impl fmt::Display for Pass {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let list = |settings: &Settings| settings.general().without_defaults().list();
+        let mut with_list = |name, settings| match list(settings).join(";") {
+            list if list.is_empty() => f.write_str(name),
+            list => write!(f, "{name}<{list}>"),
+        };
         match self {
-            Pass::Planner(parameters) => match parameters.list().join(";") {
-                list if list.is_empty() => f.write_str("gepsink"),
-                list => write!(f, "gepsink<{list}>"),
-            },
+            Pass::Planner(settings) => with_list(PLANNER, settings),
+            Pass::Record(settings) => with_list(RECORD, settings),
             Pass::Sink => f.write_str(SINK),
             Pass::Merge => f.write_str(MERGE),
             Pass::PrintSubscripts => f.write_str(SUBSCRIPTS),
             Pass::Split => f.write_str(SPLIT),
-            Pass::PrintPlans(parameters) => write!(
-                f,
-                "print<{}>",
-                [vec!["gepsink".to_owned()], parameters.list()].concat().join(";")
-            ),
+            Pass::PrintPlans(settings) => {
+                write!(
+                    f,
+                    "print<{}>",
+                    [vec![PLANNER.to_owned()], list(settings)].concat().join(";")
+                )
+            }
         }
     }
 }

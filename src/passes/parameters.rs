@@ -1,48 +1,42 @@
-//! The parameters of `gepsink<...>`.
+//! The parameters of `gepsink<...>`, as one source gives them.
 
 use std::time::Duration;
 
-const VALID: &str = "trials=N, plan=K, assume-no-wrap, ptxas=PATH, timeout=SECONDS and any-target";
+const VALID: &str =
+    "trials=N, plan=K, assume-no-wrap, ptxas=PATH, timeout=SECONDS, any-target, early and off";
 const DEFAULT_TRIALS: usize = 4;
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
+const DEFAULT_TIMEOUT_SECONDS: usize = 300;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Parameters {
-    pub trials: usize,
+    trials: Option<usize>,
     pub plan: Option<usize>,
     pub assume_no_wrap: bool,
     pub ptxas: Option<String>,
-    /// How long one trial may take.
-    pub timeout: Duration,
+    timeout_seconds: Option<usize>,
     pub any_target: bool,
-}
-
-impl Default for Parameters {
-    fn default() -> Self {
-        Self {
-            trials: DEFAULT_TRIALS,
-            plan: None,
-            assume_no_wrap: false,
-            ptxas: None,
-            timeout: DEFAULT_TIMEOUT,
-            any_target: false,
-        }
-    }
+    /// Plan at compile time even if a device link follows.
+    pub early: bool,
+    pub off: bool,
 }
 
 impl Parameters {
-    pub fn parse(text: &str) -> Result<Self, String> {
+    /// Reads a list like `trials=2;assume-no-wrap`.
+    pub fn parse(list: &str) -> Result<Self, String> {
+        Self::from_items(list.split(';').filter(|item| !item.is_empty()))
+    }
+
+    pub fn from_items<'a>(items: impl Iterator<Item = &'a str>) -> Result<Self, String> {
         let mut parameters = Self::default();
-        for item in text.split(';').filter(|item| !item.is_empty()) {
-            let error =
-                |problem: &str| format!("gepsink: {problem} '{item}'; the valid ones are {VALID}");
+        for item in items {
+            let error = |problem: &str| format!("{problem} '{item}'; the valid ones are {VALID}");
             let malformed = || error("malformed parameter");
             let (name, value) =
                 item.split_once('=').map_or((item, None), |(name, value)| (name, Some(value)));
             let number = || value.and_then(|digits| digits.parse().ok()).ok_or_else(malformed);
             let flag = || value.is_none().then_some(true).ok_or_else(malformed);
             match name {
-                "trials" => parameters.trials = number()?,
+                "trials" => parameters.trials = Some(number()?),
                 "plan" => parameters.plan = Some(number()?),
                 "assume-no-wrap" => parameters.assume_no_wrap = flag()?,
                 "ptxas" => {
@@ -52,25 +46,60 @@ impl Parameters {
                 }
                 "timeout" => match number()? {
                     0 => return Err(malformed()),
-                    seconds => parameters.timeout = Duration::from_secs(seconds as u64),
+                    seconds => parameters.timeout_seconds = Some(seconds),
                 },
                 "any-target" => parameters.any_target = flag()?,
+                "early" => parameters.early = flag()?,
+                "off" => parameters.off = flag()?,
                 _ => return Err(error("unknown parameter")),
             }
         }
         Ok(parameters)
     }
 
-    /// Those that differ from their defaults, as they are written.
+    /// These, and those of `weaker` that they leave open. No source can clear another's switch.
+    pub fn over(self, weaker: &Self) -> Self {
+        Self {
+            trials: self.trials.or(weaker.trials),
+            // Both say how a plan is chosen, so they come from one source.
+            plan: self.plan.or(weaker.plan.filter(|_| self.trials.is_none())),
+            assume_no_wrap: self.assume_no_wrap || weaker.assume_no_wrap,
+            ptxas: self.ptxas.or_else(|| weaker.ptxas.clone()),
+            timeout_seconds: self.timeout_seconds.or(weaker.timeout_seconds),
+            any_target: self.any_target || weaker.any_target,
+            early: self.early || weaker.early,
+            off: self.off || weaker.off,
+        }
+    }
+
+    pub fn trials(&self) -> usize {
+        self.trials.unwrap_or(DEFAULT_TRIALS)
+    }
+
+    /// How long one trial may take.
+    pub fn timeout(&self) -> Duration {
+        Duration::from_secs(self.timeout_seconds.unwrap_or(DEFAULT_TIMEOUT_SECONDS) as u64)
+    }
+
+    pub fn without_defaults(&self) -> Self {
+        Self {
+            trials: self.trials.filter(|&trials| trials != DEFAULT_TRIALS),
+            timeout_seconds: self.timeout_seconds.filter(|&limit| limit != DEFAULT_TIMEOUT_SECONDS),
+            ..self.clone()
+        }
+    }
+
+    /// Those that are given, as they are written.
     pub fn list(&self) -> Vec<String> {
         let items = [
-            (self.trials != DEFAULT_TRIALS).then(|| format!("trials={}", self.trials)),
+            self.trials.map(|trials| format!("trials={trials}")),
             self.plan.map(|plan| format!("plan={plan}")),
             self.assume_no_wrap.then(|| "assume-no-wrap".to_owned()),
             self.ptxas.as_ref().map(|path| format!("ptxas={path}")),
-            (self.timeout != DEFAULT_TIMEOUT)
-                .then(|| format!("timeout={}", self.timeout.as_secs())),
+            self.timeout_seconds.map(|seconds| format!("timeout={seconds}")),
             self.any_target.then(|| "any-target".to_owned()),
+            self.early.then(|| "early".to_owned()),
+            self.off.then(|| "off".to_owned()),
         ];
         items.into_iter().flatten().collect()
     }

@@ -15,7 +15,7 @@ use crate::remark::Remark;
 use crate::trial::{Change, Failure, Rule, Search, Trials};
 
 fn mirror<'a>(function: &'a Function, parameters: &Parameters) -> Option<Mirror<'a>> {
-    (function.target() != Target::Other || parameters.any_target)
+    (!parameters.off && (function.target() != Target::Other || parameters.any_target))
         .then(|| Mirror::new(function, true))?
 }
 
@@ -25,7 +25,7 @@ pub fn run(function: &Function, parameters: &Parameters) -> bool {
     let mut remarks = Vec::new();
     let plan = match parameters.plan {
         Some(number) => number.checked_sub(1).and_then(|index| planner.plans().nth(index)),
-        None if parameters.trials == 0 => planner.guess(),
+        None if parameters.trials() == 0 => planner.guess(),
         None => choose_by_trial(function, &mirror, &mut planner, parameters, &mut remarks),
     };
     if function.wants_remarks() {
@@ -49,7 +49,7 @@ fn choose_by_trial(
         return None;
     }
     let name = function.name();
-    let trials = match Trials::new(mirror, parameters.ptxas.as_deref(), parameters.timeout) {
+    let trials = match Trials::new(mirror, parameters.ptxas.as_deref(), parameters.timeout()) {
         Ok(trials) => trials,
         Err(cause) => {
             remarks.push(Remark::missed(
@@ -65,7 +65,7 @@ fn choose_by_trial(
             Ok(figures) => return Some(figures),
             Err(Failure::Failed(cause)) => cause,
             Err(Failure::Hung) => {
-                let seconds = parameters.timeout.as_secs();
+                let seconds = parameters.timeout().as_secs();
                 function.warn(&format!("gepsink stopped a trial of {name} after {seconds} s, so this build may not be reproducible"));
                 "it did not finish".to_owned()
             }
@@ -81,7 +81,7 @@ fn choose_by_trial(
     let stock = measure(format!("{name} is left unchanged, because it"), &mirror.body)?;
     let rule = Rule { stock, dynamic_shared_memory: mirror.has_dynamic_shared_memory() };
     let mut search = Search { plans: &plans, stock: &planner.stock, rule, tried: Vec::new() };
-    while let Some(index) = search.next().filter(|_| search.tried.len() < parameters.trials) {
+    while let Some(index) = search.next().filter(|_| search.tried.len() < parameters.trials()) {
         search
             .tried
             .push((index, measure(format!("plan {} of {name}", index + 1), &plans[index].body)));

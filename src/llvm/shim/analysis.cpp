@@ -7,6 +7,7 @@
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Analysis/UniformityAnalysis.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/ConstantRange.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/Instructions.h"
@@ -16,6 +17,9 @@
 
 using namespace llvm;
 using namespace gepsink;
+
+// LLVM 14 lacks this variable, and must get far enough to be refused by name.
+asm(".weak _ZN4llvm22UniformityInfoAnalysis3KeyE");
 
 namespace {
 
@@ -146,5 +150,9 @@ void gepsink_remark(Run *R, bool Missed, Text Name, Instruction *At,
 void gepsink_warn(Run *R, Text Message) {
   R->F.getContext().diagnose(DiagnosticInfoOptimizationFailure(
       R->F, R->F.getSubprogram(), Message.ref()));
+}
+
+void gepsink_error(Run *R, Text Message) {
+  R->F.getContext().emitError(Message.ref());
 }
 }

@@ -10,6 +10,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/OptBisect.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Target/TargetMachine.h"
@@ -63,10 +64,13 @@ std::string textOf(Function &F) {
 
 [[noreturn]] void giveUp(void *, const char *, bool) { _exit(1); }
 
-void onDiagnostic(const DiagnosticInfo *Info, void *) {
-  if (Info->getSeverity() == DS_Error)
-    _exit(1);
-}
+struct QuietHandler : DiagnosticHandler {
+  bool handleDiagnostics(const DiagnosticInfo &Info) override {
+    if (Info.getSeverity() == DS_Error)
+      _exit(1);
+    return true;
+  }
+};
 
 } // namespace
 
@@ -101,7 +105,10 @@ bool gepsink_has_dynamic_shared_memory(Run *R) {
 // Appends nothing if the function can't be compiled.
 void gepsink_compile(Run *R, Text Processor, Text Features, Buffer *Assembly) {
   LLVMContext Context;
-  Context.setDiagnosticHandlerCallBack(onDiagnostic);
+  Context.setDiagnosticHandler(std::make_unique<QuietHandler>());
+  // -opt-bisect-limit counts the host's passes, and must not cut a trial short.
+  OptPassGate RunAll;
+  Context.setOptPassGate(RunAll);
   SMDiagnostic Error;
   auto Alone = parseAssemblyString(textOf(R->F), Error, Context);
   if (!Alone)
@@ -116,8 +123,13 @@ void gepsink_compile(Run *R, Text Processor, Text Features, Buffer *Assembly) {
                               ? CodeGenOptLevel::Aggressive
                               : Host.getOptLevel();
   StringRef HostFeatures = Host.getTargetFeatureString();
+#if LLVM_VERSION_MAJOR >= 21
+  const Triple &Platform = Host.getTargetTriple();
+#else
+  StringRef Platform = Host.getTargetTriple().str();
+#endif
   std::unique_ptr<TargetMachine> Machine(Host.getTarget().createTargetMachine(
-      Host.getTargetTriple(), Processor.ref(),
+      Platform, Processor.ref(),
       HostFeatures.empty() ? Features.ref() : HostFeatures, Options,
       Host.getRelocationModel(), Host.getCodeModel(), Level));
 

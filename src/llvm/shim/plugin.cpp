@@ -3,18 +3,28 @@
 #include "shim.h"
 
 #include "llvm/Passes/PassBuilder.h"
+#if LLVM_VERSION_MAJOR >= 22
+#include "llvm/Passes/StandardInstrumentations.h"
 #include "llvm/Plugins/PassPlugin.h"
-#include "llvm/Support/CommandLine.h"
+#include "llvm/Target/TargetMachine.h"
+#else
+#include "llvm/Passes/PassPlugin.h"
+#endif
+
+#include <atomic>
 
 using namespace llvm;
 using namespace gepsink;
 
 struct RustPass;
 
+// The values of `Stage` in Rust.
+enum class Stage : uint32_t { Compile, BeforeLink, Last };
+
 extern "C" {
 // Null if the name is not one of ours.
 RustPass *gepsink_pass_parse(Text Name);
-RustPass *gepsink_pass_automatic();
+RustPass *gepsink_pass_automatic(Stage When);
 void gepsink_pass_drop(RustPass *Pass);
 void gepsink_pass_print(const RustPass *Pass, raw_ostream *OS);
 uint32_t gepsink_pass_kind(const RustPass *Pass);
@@ -22,21 +32,6 @@ bool gepsink_pass_run(const RustPass *Pass, Run *R);
 }
 
 namespace {
-
-struct Options {
-  cl::opt<bool> DisableSink{"disable-sink-gep-const-offset",
-                            cl::desc("Turn sink-gep-const-offset off")};
-  cl::opt<std::string> FailOn{
-      "gepsink-fail-on", cl::Hidden,
-      cl::desc("For tests: fail just before this function is rewritten")};
-};
-
-// The first call registers them. A static constructor would make the unit tests
-// need LLVM.
-Options &options() {
-  static Options All;
-  return All;
-}
 
 // PassBuilder has no getter for its target machine. An explicit instantiation
 // may name a private member.
@@ -54,7 +49,8 @@ constexpr StringLiteral Names[] = {"gepsink",
                                    "merge-gep-const-offset",
                                    "split-gep-const-offset",
                                    "print<gepsink>",
-                                   "print<gep-subscripts>"};
+                                   "print<gep-subscripts>",
+"record-gepsink-options"};
 
 // The pass manager tells passes apart by their C++ type.
 template <size_t Kind> struct Pass : PassInfoMixin<Pass<Kind>> {
@@ -90,7 +86,28 @@ void addPass(FunctionPassManager &Passes, RustPass *Rust,
   }
 }
 
+std::string textOf(ModulePassManager &Passes) {
+  std::string Text;
+  raw_string_ostream OS(Text);
+  Passes.printPipeline(OS, [](StringRef Class) { return Class; });
+  return Text;
+}
+
+void addAutomaticPass(ModulePassManager &Passes, Stage When,
+                      TargetMachine *Machine) {
+  FunctionPassManager OnFunctions;
+  addPass(OnFunctions, gepsink_pass_automatic(When), Machine);
+  ModulePassManager Ours;
+  Ours.addPass(createModuleToFunctionPassAdaptor(std::move(OnFunctions)));
+  // A host that is given the plugin twice calls back twice.
+  if (!StringRef(textOf(Passes)).contains(textOf(Ours)))
+    Passes.addPass(std::move(Ours));
+}
+
+std::atomic<bool> HostHasOptimizer;
+
 void registerCallbacks(PassBuilder &Builder) {
+  HostHasOptimizer = true;
   TargetMachine *Machine = machineOf(Builder);
   if (auto *Instrumentation = Builder.getPassInstrumentationCallbacks())
     for (StringRef Name : Names)
@@ -106,33 +123,78 @@ void registerCallbacks(PassBuilder &Builder) {
         return Rust != nullptr;
       });
 
-  Builder.registerOptimizerLastEPCallback([Machine](ModulePassManager &Passes,
-                                                    OptimizationLevel Level,
-                                                    ThinOrFullLTOPhase) {
-    if (Level == OptimizationLevel::O0)
-      return;
-    FunctionPassManager OnFunctions;
-    addPass(OnFunctions, gepsink_pass_automatic(), Machine);
-    Passes.addPass(createModuleToFunctionPassAdaptor(std::move(OnFunctions)));
+  auto AddIfOptimizing = [Machine](ModulePassManager &Passes,
+                                   OptimizationLevel Level, Stage When) {
+    if (Level != OptimizationLevel::O0)
+      addAutomaticPass(Passes, When, Machine);
+  };
+#if LLVM_VERSION_MAJOR >= 20
+  Builder.registerOptimizerLastEPCallback([=](ModulePassManager &Passes,
+                                              OptimizationLevel Level,
+                                              ThinOrFullLTOPhase Phase) {
+    bool BeforeLink = Phase == ThinOrFullLTOPhase::ThinLTOPreLink ||
+                      Phase == ThinOrFullLTOPhase::FullLTOPreLink;
+#else
+  Builder.registerOptimizerLastEPCallback([=](ModulePassManager &Passes,
+                                              OptimizationLevel Level) {
+    // The callback is not told the phase, but loop-rotate was.
+    bool BeforeLink = StringRef(textOf(Passes)).contains(";prepare-for-lto");
+#endif
+    AddIfOptimizing(Passes, Level,
+                    BeforeLink ? Stage::BeforeLink : Stage::Compile);
   });
+  Builder.registerFullLinkTimeOptimizationLastEPCallback(
+      [=](ModulePassManager &Passes, OptimizationLevel Level) {
+        AddIfOptimizing(Passes, Level, Stage::Last);
+      });
 }
+
+#if LLVM_VERSION_MAJOR >= 22
+// For llc, which builds no pipeline that a pass could join.
+bool beforeCodeGen(Module &M, TargetMachine &Machine, CodeGenFileType,
+                   raw_pwrite_stream &) {
+  if (HostHasOptimizer || Machine.getOptLevel() == CodeGenOptLevel::None)
+    return false;
+  LoopAnalysisManager Loops;
+  FunctionAnalysisManager Functions;
+  CGSCCAnalysisManager Components;
+  ModuleAnalysisManager Modules;
+  PassInstrumentationCallbacks Callbacks;
+  StandardInstrumentations Standard(M.getContext(), false);
+  Standard.registerCallbacks(Callbacks, &Modules);
+  Callbacks.addClassToPassName(Names[0], Names[0]);
+
+  PassBuilder Builder(&Machine, {}, std::nullopt, &Callbacks);
+  Builder.registerModuleAnalyses(Modules);
+  Builder.registerCGSCCAnalyses(Components);
+  Builder.registerFunctionAnalyses(Functions);
+  Builder.registerLoopAnalyses(Loops);
+  Builder.crossRegisterProxies(Loops, Functions, Components, Modules);
+  ModulePassManager Passes;
+  addAutomaticPass(Passes, Stage::Last, &Machine);
+  Passes.run(M, Modules);
+  return false;
+}
+#endif
 
 } // namespace
 
 extern "C" {
 
-void gepsink_plugin_info(PassPluginLibraryInfo *Info, const char *Version) {
-  options();
-  *Info = {LLVM_PLUGIN_API_VERSION, "gepsink", Version, registerCallbacks};
+void gepsink_register_passes(PassBuilder *Builder) {
+  registerCallbacks(*Builder);
 }
 
-bool gepsink_sink_is_disabled() { return options().DisableSink; }
-
-bool gepsink_must_fail(Run *R) {
-  return R->F.hasName() && R->F.getName() == options().FailOn;
+void gepsink_plugin_info(PassPluginLibraryInfo *Info, const char *Version) {
+  *Info = {LLVM_PLUGIN_API_VERSION, "gepsink", Version, registerCallbacks};
+#if LLVM_VERSION_MAJOR >= 22
+  Info->PreCodeGenCallback = beforeCodeGen;
+#endif
 }
 
 void gepsink_write(raw_ostream *OS, Text Bytes) { *OS << Bytes.ref(); }
 
-void gepsink_usage_error(Text Message) { reportFatalUsageError(Message.ref()); }
+void gepsink_usage_error(Text Message) {
+  report_fatal_error(Message.ref(), /*gen_crash_diag=*/false);
+}
 }

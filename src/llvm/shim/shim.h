@@ -5,6 +5,7 @@
 #define GEPSINK_SHIM_H
 
 #include "llvm/ADT/StringRef.h"
+#include "llvm/Config/llvm-config.h"
 #include "llvm/IR/PassManager.h"
 
 namespace llvm {
@@ -34,6 +35,12 @@ struct Run {
 };
 
 extern "C" void gepsink_append(Buffer *To, Text Bytes);
+
+// Appends one text of a list.
+inline void appendItem(Buffer *To, llvm::StringRef Item) {
+  gepsink_append(To, Text::of(Item));
+  gepsink_append(To, {"", 1});
+}
 
 } // namespace gepsink
 

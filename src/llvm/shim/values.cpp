@@ -3,6 +3,7 @@
 #include "shim.h"
 
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/ModuleSlotTracker.h"
@@ -36,14 +37,19 @@ const DataLayout &layoutOf(Run *R) { return R->F.getParent()->getDataLayout(); }
 extern "C" {
 
 uint32_t gepsink_flags(Value *V) {
+#if LLVM_VERSION_MAJOR >= 19
   if (auto *Gep = dyn_cast<GEPOperator>(V))
     return flagIf(Gep->hasNoUnsignedWrap(), NUW) |
            flagIf(Gep->hasNoUnsignedSignedWrap(), NSW) |
            flagIf(Gep->isInBounds(), InBounds);
-  if (auto *Op = dyn_cast<OverflowingBinaryOperator>(V))
+  if (auto *Op = dyn_cast<TruncInst>(V))
     return flagIf(Op->hasNoUnsignedWrap(), NUW) |
            flagIf(Op->hasNoSignedWrap(), NSW);
-  if (auto *Op = dyn_cast<TruncInst>(V))
+#else
+  if (auto *Gep = dyn_cast<GEPOperator>(V))
+    return Gep->isInBounds() ? InBounds | NSW : 0;
+#endif
+  if (auto *Op = dyn_cast<OverflowingBinaryOperator>(V))
     return flagIf(Op->hasNoUnsignedWrap(), NUW) |
            flagIf(Op->hasNoSignedWrap(), NSW);
   if (auto *Op = dyn_cast<PossiblyExactOperator>(V))
@@ -52,8 +58,10 @@ uint32_t gepsink_flags(Value *V) {
     return flagIf(Op->isDisjoint(), Disjoint);
   if (auto *Op = dyn_cast<PossiblyNonNegInst>(V))
     return flagIf(Op->hasNonNeg(), NNeg);
+#if LLVM_VERSION_MAJOR >= 20
   if (auto *Op = dyn_cast<ICmpInst>(V))
     return flagIf(Op->hasSameSign(), SameSign);
+#endif
   auto *I = dyn_cast<Instruction>(V);
   if (!I)
     return 0;
@@ -63,8 +71,10 @@ uint32_t gepsink_flags(Value *V) {
          flagIf(HasAttributes || I->hasPoisonGeneratingMetadata(), Annotated);
 }
 
+// A flag that this LLVM lacks is dropped.
 void gepsink_set_flags(Instruction *I, uint32_t Flags) {
   if (auto *Gep = dyn_cast<GetElementPtrInst>(I)) {
+#if LLVM_VERSION_MAJOR >= 19
     GEPNoWrapFlags NoWrap;
     if (Flags & NUW)
       NoWrap |= GEPNoWrapFlags::noUnsignedWrap();
@@ -73,8 +83,13 @@ void gepsink_set_flags(Instruction *I, uint32_t Flags) {
     if (Flags & InBounds)
       NoWrap |= GEPNoWrapFlags::inBounds();
     Gep->setNoWrapFlags(NoWrap);
+#else
+    Gep->setIsInBounds(Flags & InBounds);
+#endif
     return;
   }
+  if (LLVM_VERSION_MAJOR < 19 && isa<TruncInst>(I))
+    return;
   if (Flags & NUW)
     I->setHasNoUnsignedWrap();
   if (Flags & NSW)
@@ -85,8 +100,10 @@ void gepsink_set_flags(Instruction *I, uint32_t Flags) {
     cast<PossiblyDisjointInst>(I)->setIsDisjoint(true);
   if (Flags & NNeg)
     I->setNonNeg();
+#if LLVM_VERSION_MAJOR >= 20
   if (Flags & SameSign)
     cast<ICmpInst>(I)->setSameSign();
+#endif
 }
 
 // False for a scalable or unsized type.
@@ -99,6 +116,19 @@ bool gepsink_fixed_size(Run *R, Type *T, uint64_t *Bytes) {
 
 uint32_t gepsink_index_width(Run *R, unsigned Space) {
   return layoutOf(R).getIndexSizeInBits(Space);
+}
+
+// The C API has the next three only in recent versions. Rust binds its calls
+// when the plugin is loaded, before a wrong host can be refused by name.
+
+uint64_t gepsink_array_length(ArrayType *T) { return T->getNumElements(); }
+
+bool gepsink_has_operand_bundles(CallInst *Call) {
+  return Call->hasOperandBundles();
+}
+
+void gepsink_position_at_start(LLVMBuilderRef Builder, BasicBlock *Block) {
+  unwrap(Builder)->SetInsertPoint(Block, Block->begin());
 }
 
 bool gepsink_is_target_intrinsic(Function *Callee) {

@@ -1,0 +1,82 @@
+//! Whether to plan now or at the device link, which would undo an earlier plan.
+
+use std::env;
+
+use super::Settings;
+use crate::ir::Target;
+use crate::llvm::Function;
+use crate::remark::Remark;
+
+/// The kind of default pipeline that the pass ends.
+#[repr(u32)]
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[expect(dead_code, reason = "the shim makes the values")]
+pub enum Stage {
+    /// An ordinary compilation, as far as LLVM knows.
+    Compile,
+    BeforeLink,
+    /// Nothing but the back end follows.
+    Last,
+}
+
+impl Stage {
+    pub fn link_follows(self) -> bool {
+        let arguments: Vec<_> =
+            env::args_os().map(|text| text.to_string_lossy().into_owned()).collect();
+        self == Stage::BeforeLink || self == Stage::Compile && clang_leaves_bitcode(&arguments)
+    }
+}
+
+/// For AMDGPU, clang leaves bitcode for a device link without telling LLVM so. Only its arguments
+/// show it: those of `clang -cc1`, or the driver's if it has one job and does that itself.
+fn clang_leaves_bitcode(arguments: &[String]) -> bool {
+    let has = |wanted: &str| arguments.iter().any(|argument| argument == wanted);
+    let is_relocatable = arguments
+        .iter()
+        .rfind(|argument| *argument == "-fgpu-rdc" || *argument == "-fno-gpu-rdc")
+        .is_some_and(|last| last == "-fgpu-rdc");
+    if has("-cc1") {
+        has("-emit-llvm-bc")
+            && arguments
+                .windows(2)
+                .any(|pair| pair[0] == "-triple" && pair[1].starts_with("amdgcn"))
+            && (is_relocatable || has("--offload-new-driver") || has("-fopenmp-is-target-device"))
+    } else {
+        is_relocatable && !has("-S") && arguments.iter().any(|text| text.contains("-arch=gfx"))
+    }
+}
+
+/// `record-gepsink-options`, which stands in for the planner before a device link.
+pub fn defer(function: &Function, settings: &Settings) -> bool {
+    if function.target() == Target::Other {
+        return false;
+    }
+    if settings.of(function).is_some_and(|parameters| !parameters.off) {
+        let message = format!(
+            "{} is left to the device link, which must load the plugin too",
+            function.name()
+        );
+        function.remark(&Remark::missed("Deferred", None, message));
+    }
+    settings.record(function)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn defers(command: &str) -> bool {
+        clang_leaves_bitcode(&command.split(' ').map(str::to_owned).collect::<Vec<_>>())
+    }
+
+    #[test]
+    fn only_amdgpu_bitcode_for_a_device_link_is_deferred() {
+        assert!(defers("clang -cc1 -triple amdgcn-amd-amdhsa -emit-llvm-bc -fgpu-rdc"));
+        assert!(!defers("clang -cc1 -triple amdgcn-amd-amdhsa -emit-llvm-bc"));
+        assert!(!defers("clang -cc1 -triple amdgcn-amd-amdhsa -emit-obj --offload-new-driver"));
+        assert!(!defers("clang -cc1 -triple nvptx64-nvidia-cuda -emit-llvm-bc -fgpu-rdc"));
+        assert!(defers("clang --offload-arch=gfx942 --cuda-device-only -c -fgpu-rdc"));
+        assert!(!defers("clang --offload-arch=gfx942 --cuda-device-only -fgpu-rdc -fno-gpu-rdc"));
+        assert!(!defers("clang --offload-arch=sm_90 --cuda-device-only -c -fgpu-rdc"));
+    }
+}
