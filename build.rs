@@ -52,20 +52,30 @@ fn find_llvm_config(major: u32, variable: &str) -> Result<PathBuf, String> {
     Err(causes.join(", and "))
 }
 
+/// Writes a file into the build folder, which is first on the linker's path.
+fn write_out(name: &str, text: &str) -> PathBuf {
+    let path = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets it")).join(name);
+    fs::write(&path, text).expect("the build folder is writable");
+    path
+}
+
 fn compile_shim(llvm_config: &Path) -> Result<(), String> {
     let headers = ask(llvm_config, "--includedir")?;
     if !Path::new(&headers).join("llvm/IR/Module.h").exists() {
         return Err(format!("they are not in {headers}"));
     }
-    let mut sources: Vec<_> = fs::read_dir(SHIM)
+    let mut includes: Vec<_> = fs::read_dir(SHIM)
         .expect("the shim is part of the source tree")
-        .map(|entry| entry.expect("a readable entry").path())
-        .filter(|path| path.extension().is_some_and(|suffix| suffix == "cpp"))
+        .map(|entry| entry.expect("a readable entry").file_name())
+        .filter(|name| Path::new(name).extension().is_some_and(|suffix| suffix == "cpp"))
+        .map(|name| format!("#include \"{}\"\n", name.display()))
         .collect();
-    sources.sort();
+    includes.sort();
+    // Most of the time goes to LLVM's headers, which one unit reads once.
+    let unit = write_out("shim.cpp", &includes.concat());
 
     let mut build = cc::Build::new();
-    build.cpp(true).opt_level(1).files(sources).flag("-isystem").flag(headers);
+    build.cpp(true).opt_level(1).file(unit).include(SHIM).flag("-isystem").flag(headers);
     for flag in ask(llvm_config, "--cxxflags")?.split_whitespace() {
         if flag.starts_with("-D") || flag.starts_with("-f") || flag.starts_with("-std") {
             build.flag(flag);
@@ -77,14 +87,6 @@ fn compile_shim(llvm_config: &Path) -> Result<(), String> {
     Ok(())
 }
 
-/// llvm-plugin links to libLLVM, which would bring a second LLVM into a host of another version.
-/// The linker finds this empty script first.
-fn hide_libllvm() {
-    let folder = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets it"));
-    fs::write(folder.join("libLLVM.so"), "/* The host supplies LLVM. */\n")
-        .expect("the build folder is writable");
-}
-
 fn build() -> Result<(), String> {
     let (major, variable) = chosen_version()?;
     println!("cargo::rerun-if-env-changed={variable}");
@@ -93,7 +95,8 @@ fn build() -> Result<(), String> {
     // A wrong host lacks some of the shim's symbols, and must still get to be refused by name.
     println!("cargo::rustc-link-arg=-Wl,-z,lazy");
     if major == 18 {
-        hide_libllvm();
+        // llvm-plugin links to libLLVM, which would bring a second LLVM into a wrong host.
+        write_out("libLLVM.so", "/* An empty linker script: the host supplies LLVM. */\n");
     }
     find_llvm_config(major, variable).and_then(|program| compile_shim(&program)).map_err(|cause| {
         format!(

@@ -12,7 +12,7 @@ ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT / "bench"))
 
 import packages
-from toolchain import CACHE, LLVM_PREFIX, checker_command, llvm_version
+from toolchain import CACHE, LLVM_PREFIX, checker_command, llvm_tool, llvm_version, run
 
 MAJOR = int(llvm_version().partition(".")[0])
 OUTPUT = ROOT / f"target/lit/{MAJOR}"
@@ -50,8 +50,33 @@ if Path("/usr/local/cuda/bin/ptxas").exists():
 # llvm-20+ holds in LLVM 20 and later.
 config.available_features.update(f"llvm-{since}+" for since in range(18, MAJOR + 1))
 
+if cuda_install := packages.cuda_for_linking():
+    config.available_features.add("cuda-install")
+    config.substitutions.append(("%{cuda-install}", shlex.quote(str(cuda_install))))
+
+# rustc is a host if it has the same LLVM.
+for name in ("CARGO_HOME", "RUSTUP_HOME", "RUSTUP_TOOLCHAIN"):
+    if name in os.environ:
+        config.environment[name] = os.environ[name]
+if f"LLVM version: {MAJOR}." in run(["rustc", "-vV"]).stdout:
+    config.available_features.add("rustc")
+
 # For the helpers that import from bench/.
 config.environment.update(LLVM_PREFIX=str(LLVM_PREFIX), GEPSINK_CORPUS=str(CACHE))
+
+installed = OUTPUT / "a prefix"
+run([ROOT / "install", "--plugin", PLUGIN, "--prefix", installed, llvm_tool("clang")])
+
+# The other versions that are installed and have a build: opt-14, plugin-18 and so on.
+for major in {14, *range(18, 23)} - {MAJOR}:
+    build = "" if major == 22 else f"llvm{major}"
+    for name, paths in {
+        "opt": [Path(f"/usr/lib/llvm-{major}/bin/opt"), CACHE / f"llvm/{major}/bin/opt"],
+        "plugin": [ROOT / "target" / build / "release/libgepsink.so"],
+    }.items():
+        if found := next((path for path in paths if path.exists()), None):
+            config.available_features.add(f"{name}-{major}")
+            config.substitutions.append((f"%{{{name}-{major}}}", shlex.quote(str(found))))
 
 plugin = shlex.quote(str(PLUGIN.resolve()))
 checker = shlex.join(map(str, checker_command()))
@@ -62,6 +87,10 @@ config.substitutions += [
     ("%every-plan", f"%python {inputs}/variants.py --plugin %plugin"),
     ("%near-ideal", f"%python -B {inputs}/near_ideal.py %plugin"),
     ("%execute", f"lli -extra-module={inputs}/table.ll"),
+    ("%flow", "%python -B %root/test/flows/Inputs/flow.py %t"),
+    ("%config", shlex.quote(f"--config={installed}/lib/gepsink-llvm{MAJOR}.cfg")),
+    ("%installed", shlex.quote(str(installed))),
+    ("%{path}", shlex.quote(config.environment["PATH"])),
     ("%major", str(MAJOR)),
     ("%opt", f"opt -load-pass-plugin={plugin}"),
     ("%plugin", plugin),

@@ -8,8 +8,17 @@ use super::ffi;
 const BUILT_FOR: &str = env!("GEPSINK_LLVM");
 const SUPPORTED: [&str; 5] = ["18", "19", "20", "21", "22"];
 
+/// Before LLVM 20, clang-linker-wrapper runs device LTO itself, and `-Xoffload-linker` can't give
+/// it a plugin.
+pub const LINKER_WRAPPER_TAKES_PLUGINS: bool = !cfg!(any(llvm = "18", llvm = "19"));
+
+/// The host's own command line.
+pub fn arguments() -> Vec<String> {
+    std::env::args_os().map(|text| text.to_string_lossy().into_owned()).collect()
+}
+
 /// The parameters that were given as options, as a pipeline spells them.
-pub fn command_line() -> Vec<String> {
+pub fn given_options() -> Vec<String> {
     ffi::collect_list(|items| unsafe { ffi::gepsink_command_line(items) })
 }
 
@@ -37,7 +46,7 @@ fn major_version() -> Option<String> {
 ///
 /// Until this returns, nothing may call LLVM. The loader gets this far because the shim's calls
 /// are bound lazily, and whatever else the plugin refers to is in every LLVM since 14.
-pub fn refuse_another_version() {
+pub(super) fn refuse_another_version() {
     let remedy = |version: &str| {
         format!(
             "cargo build --release --features llvm{version}, or ./install COMPILER, \

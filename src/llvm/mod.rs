@@ -11,7 +11,7 @@ mod declaration;
 mod entry;
 mod ffi;
 mod function;
-mod host;
+pub mod host;
 mod mirror;
 mod opcodes;
 mod read;
@@ -31,5 +31,4 @@ use llvm_sys_221 as sys;
 
 pub use ffi::gepsink_sink_is_disabled as sink_is_disabled;
 pub use function::Function;
-pub use host::command_line;
 pub use mirror::Mirror;

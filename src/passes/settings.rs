@@ -9,7 +9,7 @@
 use std::env;
 
 use super::Parameters;
-use crate::llvm::{Function, command_line};
+use crate::llvm::{Function, host};
 
 const VARIABLE: &str = "GEPSINK_OPTIONS";
 const ATTRIBUTE: &str = "gepsink";
@@ -40,7 +40,7 @@ impl Settings {
         let variable = Parameters::parse(&variable.to_string_lossy())
             .map_err(|cause| format!("gepsink: in {VARIABLE}: {cause}"))?;
         let error = |cause| format!("gepsink: {cause}");
-        let options = Parameters::from_items(command_line().iter().map(String::as_str));
+        let options = Parameters::from_items(host::given_options().iter().map(String::as_str));
         Ok(Self {
             pipeline: Parameters::parse(pipeline).map_err(error)?,
             host: options.map_err(error)?.over(&variable),

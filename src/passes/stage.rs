@@ -1,10 +1,8 @@
 //! Whether to plan now or at the device link, which would undo an earlier plan.
 
-use std::env;
-
 use super::Settings;
 use crate::ir::Target;
-use crate::llvm::Function;
+use crate::llvm::{Function, host};
 use crate::remark::Remark;
 
 /// The kind of default pipeline that the pass ends.
@@ -20,11 +18,16 @@ pub enum Stage {
 }
 
 impl Stage {
+    /// Whether a link that can run the planner follows.
     pub fn link_follows(self) -> bool {
-        let arguments: Vec<_> =
-            env::args_os().map(|text| text.to_string_lossy().into_owned()).collect();
-        self == Stage::BeforeLink || self == Stage::Compile && clang_leaves_bitcode(&arguments)
+        let arguments = host::arguments();
+        (self == Stage::BeforeLink || self == Stage::Compile && clang_leaves_bitcode(&arguments))
+            && (host::LINKER_WRAPPER_TAKES_PLUGINS || !uses_linker_wrapper(&arguments))
     }
+}
+
+fn uses_linker_wrapper(arguments: &[String]) -> bool {
+    arguments.iter().any(|text| text == "--offload-new-driver" || text == "-fopenmp-is-target-device")
 }
 
 /// For AMDGPU, clang leaves bitcode for a device link without telling LLVM so. Only its arguments
@@ -40,7 +43,7 @@ fn clang_leaves_bitcode(arguments: &[String]) -> bool {
             && arguments
                 .windows(2)
                 .any(|pair| pair[0] == "-triple" && pair[1].starts_with("amdgcn"))
-            && (is_relocatable || has("--offload-new-driver") || has("-fopenmp-is-target-device"))
+            && (is_relocatable || uses_linker_wrapper(arguments))
     } else {
         is_relocatable && !has("-S") && arguments.iter().any(|text| text.contains("-arch=gfx"))
     }

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::{self, Command};
 
 use super::{Figures, number_after, sass};
+use crate::llvm::host;
 
 const SCHEDULERS: u32 = 4;
 const LANES: u32 = 32;
@@ -17,6 +18,13 @@ const USUAL_BLOCK: u32 = 256;
 pub struct Tools {
     ptxas: PathBuf,
     nvdisasm: PathBuf,
+}
+
+/// The ptxas that the host was told to use itself, as a device link is, if it will do for trials.
+fn named_by_host() -> impl Iterator<Item = PathBuf> {
+    let ptxas = |text: String| Some(Path::new(text.strip_prefix("--cuda-path=")?).join("bin/ptxas"));
+    let named = host::arguments().into_iter().rev().filter_map(ptxas);
+    named.filter(|ptxas| ptxas.with_file_name("nvdisasm").exists())
 }
 
 impl Tools {
@@ -34,7 +42,8 @@ impl Tools {
                 let installed = installs
                     .chain(["/usr/local/cuda".into()])
                     .map(|install| install.join("bin/ptxas"));
-                let mut found = std::iter::once("ptxas".into())
+                let mut found = named_by_host()
+                    .chain(["ptxas".into()])
                     .chain(installed)
                     .filter_map(|path: PathBuf| which::which(path).ok());
                 found.next().ok_or("ptxas is neither on PATH nor in a CUDA install")?

@@ -1,6 +1,7 @@
 """Fixtures that run the project's scripts as a user would."""
 
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -47,3 +48,14 @@ def ci(folder):
 @pytest.fixture
 def bench(folder):
     return lambda name, *arguments: run([ROOT / "bench" / name, *arguments], cwd=folder)
+
+
+@pytest.fixture(scope="session")
+def repository(tmp_path_factory):
+    """A git repository, outside the checkout, with the files as they are now."""
+    path = tmp_path_factory.mktemp("source") / "gepsink"
+    shutil.copytree(ROOT, path, ignore=shutil.ignore_patterns("target", ".?*", "__pycache__"))
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    for command in (["init", "-b", "main"], ["add", "-A"], ["commit", "-m", "All"]):
+        subprocess.run(["git", *identity, *command], cwd=path, check=True)
+    return path

@@ -16,6 +16,11 @@
 using namespace llvm;
 using namespace gepsink;
 
+#if LLVM_VERSION_MAJOR >= 22
+// Older hosts lack this table, and must get far enough to be refused by name.
+asm(".weak _ZTVN4llvm22DroppedVariableStatsIRE");
+#endif
+
 struct RustPass;
 
 // The values of `Stage` in Rust.
@@ -75,14 +80,14 @@ template <size_t Kind> struct Pass : PassInfoMixin<Pass<Kind>> {
   }
 };
 
-template <size_t Kind = 0>
-void addPass(FunctionPassManager &Passes, RustPass *Rust,
-             TargetMachine *Machine) {
+// Calls Use with the Pass of the right type.
+template <size_t Kind = 0, class User>
+void withPass(RustPass *Rust, TargetMachine *Machine, User Use) {
   if constexpr (Kind < std::size(Names)) {
     if (gepsink_pass_kind(Rust) == Kind)
-      Passes.addPass(Pass<Kind>(Rust, Machine));
+      Use(Pass<Kind>(Rust, Machine));
     else
-      addPass<Kind + 1>(Passes, Rust, Machine);
+      withPass<Kind + 1>(Rust, Machine, Use);
   }
 }
 
@@ -95,10 +100,12 @@ std::string textOf(ModulePassManager &Passes) {
 
 void addAutomaticPass(ModulePassManager &Passes, Stage When,
                       TargetMachine *Machine) {
-  FunctionPassManager OnFunctions;
-  addPass(OnFunctions, gepsink_pass_automatic(When), Machine);
+  // There is no FunctionPassManager here. In LLVM 18 its run() would be compiled
+  // into the plugin, with type ids that the host's instrumentation doesn't know.
   ModulePassManager Ours;
-  Ours.addPass(createModuleToFunctionPassAdaptor(std::move(OnFunctions)));
+  withPass(gepsink_pass_automatic(When), Machine, [&](auto OnFunction) {
+    Ours.addPass(createModuleToFunctionPassAdaptor(std::move(OnFunction)));
+  });
   // A host that is given the plugin twice calls back twice.
   if (!StringRef(textOf(Passes)).contains(textOf(Ours)))
     Passes.addPass(std::move(Ours));
@@ -119,7 +126,7 @@ void registerCallbacks(PassBuilder &Builder) {
         RustPass *Rust =
             Inner.empty() ? gepsink_pass_parse(Text::of(Name)) : nullptr;
         if (Rust)
-          addPass(Passes, Rust, Machine);
+          withPass(Rust, Machine, [&](auto P) { Passes.addPass(std::move(P)); });
         return Rust != nullptr;
       });
 

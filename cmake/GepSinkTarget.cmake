@@ -1,0 +1,63 @@
+# What find_package and FetchContent share: which compilers get the plugin, and the target.
+
+cmake_policy(VERSION 3.21)
+
+function(gepsink_major language result)
+  string(REGEX MATCH "^[0-9]+" major "${CMAKE_${language}_COMPILER_VERSION}")
+  set(${result} "${major}" PARENT_SCOPE)
+endfunction()
+
+# Sets `result` to the enabled languages that get the plugin, or `problem` to why there are none.
+# C and C++ may hold OpenMP or HIP kernels, but beside HIP or CUDA they need not be clang's.
+function(gepsink_languages result problem)
+  get_property(enabled GLOBAL PROPERTY ENABLED_LANGUAGES)
+  set(usable "")
+  set(cause "Enable C, CXX, HIP or CUDA before gepsink, which must know the compiler.")
+  foreach(language IN ITEMS C CXX HIP CUDA)
+    if(NOT language IN_LIST enabled)
+      continue()
+    endif()
+    gepsink_major(${language} major)
+    set(id "${CMAKE_${language}_COMPILER_ID}")
+    if(id STREQUAL "Clang" AND major GREATER_EQUAL 18 AND major LESS_EQUAL 22)
+      list(APPEND usable ${language})
+      continue()
+    endif()
+    string(CONCAT cause
+      "gepsink loads only into clang 18 to 22, but the ${language} compiler is "
+      "${CMAKE_${language}_COMPILER} (${id} ${CMAKE_${language}_COMPILER_VERSION}). "
+      "Set CMAKE_${language}_COMPILER to such a clang, in a new build folder.")
+    if(language MATCHES "HIP|CUDA")
+      set(usable "")
+      break()
+    endif()
+  endforeach()
+  if(usable)
+    set(cause "")
+  endif()
+  set(${result} "${usable}" PARENT_SCOPE)
+  set(${problem} "${cause}" PARENT_SCOPE)
+endfunction()
+
+function(gepsink_define_target folder languages)
+  add_library(GepSink::Plugin INTERFACE IMPORTED GLOBAL)
+  foreach(language IN LISTS languages)
+    gepsink_major(${language} major)
+    set(plugin "${folder}/libgepsink-llvm${major}.so")
+    set(config "--config=${folder}/gepsink-llvm${major}.cfg")
+    # These characters would end a generator expression's argument.
+    string(REPLACE ">" "$<ANGLE-R>" config "${config}")
+    string(REPLACE "," "$<COMMA>" config "${config}")
+
+    # A changed plugin configures the project again. Its hash is in the flags, so that objects
+    # are then rebuilt, and compiler caches miss.
+    file(SHA256 "${plugin}" hash)
+    string(SUBSTRING "${hash}" 0 16 hash)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${plugin}")
+    set_property(TARGET GepSink::Plugin APPEND PROPERTY INTERFACE_COMPILE_OPTIONS
+      "$<$<COMPILE_LANGUAGE:${language}>:${config}>"
+      "$<$<COMPILE_LANGUAGE:${language}>:-DGEPSINK_BUILD=0x${hash}>")
+    set_property(TARGET GepSink::Plugin APPEND PROPERTY INTERFACE_LINK_OPTIONS
+      "$<HOST_LINK:$<$<LINK_LANGUAGE:${language}>:${config}>>")
+  endforeach()
+endfunction()
