@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
+use crate::dialect::Dialect;
 use crate::generate::{Choices, MACHINES, Machine};
 use crate::host::{Host, Pipelines};
 use crate::prove::Solver;
@@ -44,6 +45,7 @@ struct Failure {
 
 impl Campaign {
     pub fn run(&self, host: &Host) -> Result<Tally, String> {
+        let dialect = host.dialect()?;
         let every = Pipelines::All("any-target".to_owned());
         // If the tools work on no function at all, a later error is the plugin's.
         host.load(b"")?.rewrites(&every, |_, _, _| {})?;
@@ -59,13 +61,13 @@ impl Campaign {
             let mut functions: Vec<_> = seeds.map(Choices::random).collect();
             if let Some(folder) = &self.write {
                 let path = folder.join(format!("{module}.ll"));
-                std::fs::write(&path, machine.module(&mut functions))
+                std::fs::write(&path, machine.module(dialect, &mut functions))
                     .map_err(|error| format!("{}: {error}", path.display()))?;
             }
             if self.write.is_some() || has_failed.load(Relaxed) {
                 return Ok((Tally::default(), None));
             }
-            let result = self.check(host, machine, &every, &mut functions);
+            let result = self.check(host, dialect, machine, &every, &mut functions);
             has_failed.fetch_or(result.1.is_some(), Relaxed);
             Ok(result)
         };
@@ -80,10 +82,10 @@ impl Campaign {
         if let Some(failure) = first {
             let seed = failure.choices.seed;
             let Failure { choices, machine, cause, .. } =
-                if self.no_shrink { failure } else { self.shrink(host, failure) };
+                if self.no_shrink { failure } else { self.shrink(host, dialect, failure) };
             total.faults.push(format!(
                 "{}\n; seed {seed}: {}",
-                machine.module(&mut [choices]),
+                machine.module(dialect, &mut [choices]),
                 cause.replace('\n', "\n; ")
             ));
         }
@@ -94,12 +96,14 @@ impl Campaign {
     fn check(
         &self,
         host: &Host,
+        dialect: Dialect,
         machine: &'static Machine,
         pipelines: &Pipelines,
         functions: &mut [Choices],
     ) -> (Tally, Option<Failure>) {
-        let module =
-            host.load(machine.module(functions).as_bytes()).expect("generated IR is valid");
+        let module = host
+            .load(machine.module(dialect, functions).as_bytes())
+            .expect("generated IR is valid");
         let solver = self.prove.then(|| Solver::start(&host.z3).expect("it started before"));
         let mut checkers = Checkers { solver, launch: &Launch::default(), effort: EFFORT };
         let (mut total, mut first) = (Tally::default(), None::<(usize, Pipelines, String)>);
@@ -120,7 +124,8 @@ impl Campaign {
             // A crash doesn't say which function caused it.
             Err(_) if functions.len() > 1 => {
                 let mut halves = functions.chunks_mut(functions.len().div_ceil(2));
-                let failure = halves.find_map(|half| self.check(host, machine, pipelines, half).1);
+                let failure =
+                    halves.find_map(|half| self.check(host, dialect, machine, pipelines, half).1);
                 return (total, Some(failure.expect("one function fails alone")));
             }
             Err(cause) => first = Some((0, pipelines.clone(), cause)),
@@ -137,14 +142,14 @@ impl Campaign {
         )
     }
 
-    fn shrink(&self, host: &Host, mut failure: Failure) -> Failure {
+    fn shrink(&self, host: &Host, dialect: Dialect, mut failure: Failure) -> Failure {
         let mut skipped = 0;
         for _ in 0..SHRINK_ROUNDS {
-            let mut smaller = failure
-                .choices
-                .simpler(|choices| drop(failure.machine.module(std::slice::from_mut(choices))));
+            let mut smaller = failure.choices.simpler(|choices| {
+                drop(failure.machine.module(dialect, std::slice::from_mut(choices)))
+            });
             let Some(batch) = smaller.chunks_mut(MODULE_SIZE as usize).nth(skipped) else { break };
-            match self.check(host, failure.machine, &failure.pipelines, batch).1 {
+            match self.check(host, dialect, failure.machine, &failure.pipelines, batch).1 {
                 Some(simpler) => (failure, skipped) = (simpler, 0),
                 None => skipped += 1,
             }

@@ -4,6 +4,7 @@ use std::io::{Seek, Write};
 use std::path::PathBuf;
 use std::process::Command;
 
+use crate::dialect::Dialect;
 use crate::ir::Function;
 use crate::read::read;
 
@@ -43,6 +44,16 @@ const SIMPLE: [&str; 3] =
     ["sink-gep-const-offset", "merge-gep-const-offset", "split-gep-const-offset"];
 
 impl Host {
+    pub fn dialect(&self) -> Result<Dialect, String> {
+        let opt = self.opt.display();
+        let output = Command::new(&self.opt).arg("--version").output();
+        let output = output.map_err(|error| format!("cannot run {opt}: {error}"))?;
+        let text = String::from_utf8_lossy(&output.stdout);
+        let major =
+            text.split_once("LLVM version ").and_then(|it| it.1.split('.').next()?.parse().ok());
+        major.map(Dialect).ok_or_else(|| format!("{opt} --version names no version of LLVM"))
+    }
+
     /// A warning counts as a failure: it is how the plugin reports its own.
     fn run(&self, input: &[u8], options: &[String], passes: &str) -> Result<Vec<u8>, String> {
         let output = tempfile::tempfile().and_then(|mut file| {

@@ -1,6 +1,7 @@
 //! Checks gepsink's rewrites. It reads the IR before and after, and shares no code with the plugin.
 
 mod campaign;
+mod dialect;
 mod files;
 mod generate;
 mod host;
@@ -11,6 +12,7 @@ mod read;
 mod tally;
 mod trace;
 
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -30,6 +32,29 @@ enum Command {
     Files(files::Files),
     /// Check every pass and plan on generated functions
     Generated(campaign::Campaign),
+    /// Print a file of LLVM 22's IR as an older opt can read it
+    Respell { file: PathBuf },
+}
+
+fn respell(host: &host::Host, file: &Path) -> Result<String, String> {
+    let text =
+        std::fs::read_to_string(file).map_err(|error| format!("{}: {error}", file.display()))?;
+    Ok(host.dialect()?.respell(&text))
+}
+
+impl Command {
+    /// What to print, and whether a rewrite is wrong.
+    fn run(&self, host: &host::Host) -> Result<(String, bool), String> {
+        let (tally, is_verbose) = match self {
+            Self::Files(files) => (files.run(host)?, files.verbose),
+            Self::Generated(campaign) => (campaign.run(host)?, false),
+            Self::Respell { file } => return Ok((respell(host, file)?, false)),
+        };
+        let undecided = tally.undecided.iter().filter(|_| is_verbose);
+        let lines: String =
+            undecided.chain(&tally.faults).map(|line| format!("{line}\n")).collect();
+        Ok((format!("{lines}{tally}\n"), !tally.faults.is_empty()))
+    }
 }
 
 fn main() -> ExitCode {
@@ -37,16 +62,10 @@ fn main() -> ExitCode {
     // The prover recurses over nested choices and lemmas.
     let pool =
         rayon::ThreadPoolBuilder::new().stack_size(256 << 20).build().expect("threads start");
-    let (result, is_verbose) = pool.install(|| match &command {
-        Command::Files(files) => (files.run(&host), files.verbose),
-        Command::Generated(campaign) => (campaign.run(&host), false),
-    });
-    match result {
-        Ok(tally) => {
-            let undecided = tally.undecided.iter().filter(|_| is_verbose);
-            undecided.chain(&tally.faults).for_each(|line| println!("{line}"));
-            println!("{tally}");
-            ExitCode::from(u8::from(!tally.faults.is_empty()))
+    match pool.install(|| command.run(&host)) {
+        Ok((output, is_wrong)) => {
+            print!("{output}");
+            ExitCode::from(u8::from(is_wrong))
         }
         Err(error) => {
             eprintln!("error: {error}");

@@ -8,6 +8,8 @@ mod writer;
 pub use choices::Choices;
 use writer::Type;
 
+use crate::dialect::Dialect;
+
 pub struct Machine {
     header: &'static str,
     processor: &'static str,
@@ -58,7 +60,7 @@ impl Machine {
     }
 
     /// LLVM declares the intrinsics itself.
-    pub fn module(&self, functions: &mut [Choices]) -> String {
+    pub fn module(&self, dialect: Dialect, functions: &mut [Choices]) -> String {
         let mut text = format!("{}\n\n", self.header);
         text += "@shared = external addrspace(3) global [4096 x i8], align 4\n";
         text += "@table = internal addrspace(3) global [4096 x i8] poison, align 4\n";
@@ -67,6 +69,6 @@ impl Machine {
             text += &statement::function(self, choices, number);
             choices.finish();
         }
-        text
+        dialect.respell(&text)
     }
 }
