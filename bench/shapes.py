@@ -6,7 +6,7 @@ POINTER = "ptr addrspace(1)"
 HEADER = f"""target triple = "amdgcn-amd-amdhsa"
 define amdgpu_kernel void @grown({POINTER} %p0, i64 %n, i32 %m) "target-cpu"="gfx942" {{
 b0:
-%t = call range(i32 0, 1024) i32 @llvm.amdgcn.workitem.id.x()
+%t = call i32 @llvm.amdgcn.workitem.id.x(), !range !{{i32 0, i32 1024}}
 %i0 = zext i32 %t to i64
 """
 

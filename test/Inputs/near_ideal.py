@@ -12,10 +12,14 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "bench"))
 
 from measure import measure, read_target
-from toolchain import llvm_tool, run
+from toolchain import checker_command, llvm_tool, run
 
 PLANS = 8
 PERCENT = 80
+
+
+def read(file):
+    return run([*checker_command(), "respell", file]).stdout
 
 
 def figures(ir):
@@ -27,12 +31,13 @@ def main(plugin, pattern, parameters=""):
     def apply(plan):
         passes = f"-passes=gepsink<plan={plan};{parameters}>"
         opt = [llvm_tool("opt"), f"-load-pass-plugin={plugin}", "-S"]
-        return run([*opt, passes, pattern]).stdout
+        return run([*opt, passes], stdin=source).stdout
 
     pattern = Path(pattern)
+    source = read(pattern)
     untouched = apply(0)
     stock = figures(untouched)
-    ideal = figures((pattern.parent / "Inputs" / pattern.name).read_text())
+    ideal = figures(read(pattern.parent / "Inputs" / pattern.name))
     print(f"registers and instructions: stock {stock}, ideal {ideal}")
     gaps = [before - best for before, best in zip(stock, ideal, strict=True)]
     if max(gaps) <= 0:

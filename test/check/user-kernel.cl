@@ -1,5 +1,7 @@
 // The command for users' kernels. With i at its largest, `i + 1` wraps.
 
+// OpenCL's built-ins are installed for LLVM 22 alone.
+// REQUIRES: llvm-22+
 // RUN: env PYTHONPATH=%root/bench %python -B \
 // RUN:   %root/check/scripts/user_kernel.py %s --arg i=7 --block 64 \
 // RUN:   -- -DSTEP=1 | FileCheck %s --check-prefix=SAME

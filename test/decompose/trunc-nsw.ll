@@ -1,5 +1,7 @@
 ; A value survives trunc and sext if the trunc is nsw.
 
+; LLVM 18 has no flags on trunc.
+; REQUIRES: llvm-19+
 ; RUN: %opt -mcpu=sm_90 -passes='print<gepsink>' -disable-output %s 2>&1 | FileCheck %s
 ; RUN: %opt -mcpu=sm_90 -passes='gepsink<plan=1>' -S %s | FileCheck %s --check-prefix=IR
 

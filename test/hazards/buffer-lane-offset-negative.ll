@@ -2,7 +2,8 @@
 ; The hardware adds the scalar offset without wrapping when it checks the range, so row
 ; may move to the scalar offset only if the add is nuw.
 
-; RUN: %every-pass %s FileCheck %s
+; RUN: %check respell %s > %t.ll
+; RUN: %every-pass %t.ll FileCheck %s
 
 ; CHECK-COUNT-3: call float @llvm.amdgcn.raw.ptr.buffer.load.f32({{.*}}, i32 0, i32 0)
 

@@ -2,7 +2,8 @@
 ; Whatever moves out of the select is added to that offset too. The -32 would bring it
 ; back into a buffer of this size, and row may: both must stay inside the select.
 
-; RUN: %every-pass %s FileCheck %s
+; RUN: %check respell %s > %t.ll
+; RUN: %every-pass %t.ll FileCheck %s
 
 ; CHECK-LABEL: @masked(
 ; CHECK: [[OFFSET:%.+]] = select i1 %enabled, i32 %{{.+}}, i32 -2147483648

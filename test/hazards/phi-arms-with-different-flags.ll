@@ -1,8 +1,9 @@
 ; Only one arm is inbounds nuw. A constant moved through the phi may keep only the
 ; flags that both arms have, which is none.
 
-; RUN: %every-pass --cpu %s %execute
-; RUN: %every-pass --changes %s FileCheck %s
+; RUN: %check respell %s > %t.ll
+; RUN: %every-pass --cpu %t.ll %execute
+; RUN: %every-pass --changes %t.ll FileCheck %s
 
 ; CHECK-NOT: getelementptr {{inbounds|nusw|nuw}}
 

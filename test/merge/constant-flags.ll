@@ -1,5 +1,6 @@
-; RUN: %opt -passes=merge-gep-const-offset -S %s | FileCheck %s
-; RUN: %opt -passes=merge-gep-const-offset,merge-gep-const-offset -S %s | FileCheck %s
+; RUN: %check respell %s > %t.ll
+; RUN: %opt -passes=merge-gep-const-offset -S %t.ll | FileCheck %s
+; RUN: %opt -passes=merge-gep-const-offset,merge-gep-const-offset -S %t.ll | FileCheck %s
 
 ; A sum of constants has the flags of both, unless it overflows.
 

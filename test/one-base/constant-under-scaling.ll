@@ -3,8 +3,8 @@
 
 ; RUN: %opt -mcpu=sm_90 -passes='gepsink<trials=0>' %s | llc -O3 -mcpu=sm_90 | FileCheck %s
 
-; CHECK: ld.global.b32 %r{{[0-9]+}}, [[[BASE:%rd[0-9]+]]{{[]+]}}
-; CHECK-COUNT-3: ld.global.b32 %r{{[0-9]+}}, [[[BASE]]{{[]+]}}
+; CHECK: ld.global.{{b32 %r|f32 %f}}{{[0-9]+}}, [[[BASE:%rd[0-9]+]]{{[]+]}}
+; CHECK-COUNT-3: ld.global.{{b32 %r|f32 %f}}{{[0-9]+}}, [[[BASE]]{{[]+]}}
 
 target triple = "nvptx64-nvidia-cuda"
 

@@ -5,12 +5,12 @@ target triple = "nvptx64-nvidia-cuda"
 @lds = external addrspace(3) global [0 x float], align 16
 define ptx_kernel void @k(ptr addrspace(1) %a, ptr addrspace(1) %o, i32 %n, i32 %m) #0 {
 entry:
-  %t = call range(i32 0, 1024) i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %t = call i32 @llvm.nvvm.read.ptx.sreg.tid.x(), !range !{i32 0, i32 1024}
   %g = call i32 @llvm.nvvm.read.ptx.sreg.ctaid.x()
   br label %g0
 g0:
   %u0 = phi float [0.0, %entry]
-  call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)
+  call void @llvm.nvvm.barrier0()
   %c0 = icmp ule i32 %t, 8
   br i1 %c0, label %do0, label %g1
 do0:
@@ -24,7 +24,7 @@ do0:
   br label %g1
 g1:
   %u1 = phi float [%u0, %g0], [%w0, %do0]
-  call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)
+  call void @llvm.nvvm.barrier0()
   %c1 = icmp ule i32 %t, 9
   br i1 %c1, label %do1, label %g2
 do1:
@@ -38,7 +38,7 @@ do1:
   br label %g2
 g2:
   %u2 = phi float [%u1, %g1], [%w1, %do1]
-  call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)
+  call void @llvm.nvvm.barrier0()
   %c2 = icmp ule i32 %t, 10
   br i1 %c2, label %do2, label %g3
 do2:
@@ -52,7 +52,7 @@ do2:
   br label %g3
 g3:
   %u3 = phi float [%u2, %g2], [%w2, %do2]
-  call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)
+  call void @llvm.nvvm.barrier0()
   %c3 = icmp ule i32 %t, 11
   br i1 %c3, label %do3, label %g4
 do3:
@@ -66,7 +66,7 @@ do3:
   br label %g4
 g4:
   %u4 = phi float [%u3, %g3], [%w3, %do3]
-  call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)
+  call void @llvm.nvvm.barrier0()
   %c4 = icmp ule i32 %t, 12
   br i1 %c4, label %do4, label %g5
 do4:
@@ -80,7 +80,7 @@ do4:
   br label %g5
 g5:
   %u5 = phi float [%u4, %g4], [%w4, %do4]
-  call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)
+  call void @llvm.nvvm.barrier0()
   %c5 = icmp ule i32 %t, 13
   br i1 %c5, label %do5, label %g6
 do5:
@@ -94,7 +94,7 @@ do5:
   br label %g6
 g6:
   %u6 = phi float [%u5, %g5], [%w5, %do5]
-  call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)
+  call void @llvm.nvvm.barrier0()
   %c6 = icmp ule i32 %t, 14
   br i1 %c6, label %do6, label %g7
 do6:
@@ -108,7 +108,7 @@ do6:
   br label %g7
 g7:
   %u7 = phi float [%u6, %g6], [%w6, %do6]
-  call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)
+  call void @llvm.nvvm.barrier0()
   %c7 = icmp ule i32 %t, 15
   br i1 %c7, label %do7, label %g8
 do7:
@@ -132,4 +132,5 @@ declare i32 @llvm.nvvm.read.ptx.sreg.tid.x()
 declare i32 @llvm.nvvm.read.ptx.sreg.ctaid.x()
 !0 = distinct !{!0, !1}
 !1 = !{!"llvm.loop.unroll.disable"}
+declare void @llvm.nvvm.barrier0()
 attributes #0 = { "target-cpu"="sm_90" "target-features"="+ptx80" }

@@ -5,7 +5,7 @@ target triple = "amdgcn-amd-amdhsa"
 @lds = external addrspace(3) global [0 x float], align 16
 define amdgpu_kernel void @k(ptr addrspace(1) %a, ptr addrspace(1) %o, i32 %n, i32 %m) #0 {
 entry:
-  %t = call range(i32 0, 1024) i32 @llvm.amdgcn.workitem.id.x()
+  %t = call i32 @llvm.amdgcn.workitem.id.x(), !range !{i32 0, i32 1024}
   %g = call i32 @llvm.amdgcn.workgroup.id.x()
   %i = mul nsw i32 %t, %n
   %f = uitofp i32 %t to float

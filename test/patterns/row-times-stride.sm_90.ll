@@ -19,7 +19,7 @@ entry:
 loop:
   %i = phi i32 [ 0, %entry ], [ %i.next, %loop ]
   %s0 = phi <4 x i32> [ zeroinitializer, %entry ], [ %s8, %loop ]
-  call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)
+  call void @llvm.nvvm.barrier0()
   %k = or disjoint i32 %i, %row
   %k0 = or disjoint i32 %k, 0
   %z0 = sext i32 %k0 to i64
@@ -142,7 +142,7 @@ exit:
   ret void
 }
 declare i32 @llvm.nvvm.read.ptx.sreg.tid.x()
-declare void @llvm.nvvm.barrier.cta.sync.aligned.all(i32)
+declare void @llvm.nvvm.barrier0()
 attributes #0 = { "target-cpu"="sm_90" "target-features"="+ptx80" nounwind "nvvm.reqntid"="256" }
 !0 = distinct !{!0, !1}
 !1 = !{!"llvm.loop.unroll.disable"}

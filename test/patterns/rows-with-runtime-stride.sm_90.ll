@@ -5,7 +5,7 @@ target triple = "nvptx64-nvidia-cuda"
 @lds = external addrspace(3) global [0 x float], align 16
 define ptx_kernel void @k(ptr addrspace(1) %a, ptr addrspace(1) %o, i32 %n, i32 %m) #0 {
 entry:
-  %t = call range(i32 0, 1024) i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %t = call i32 @llvm.nvvm.read.ptx.sreg.tid.x(), !range !{i32 0, i32 1024}
   %g = call i32 @llvm.nvvm.read.ptx.sreg.ctaid.x()
   %ty = lshr i32 %t, 5
   %tx = and i32 %t, 31
@@ -62,7 +62,7 @@ entry:
 loop:
   %k = phi i32 [0, %entry], [%k1, %loop]
   %c0 = phi float [0.0, %entry], [%c16, %loop]
-  call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)
+  call void @llvm.nvvm.barrier0()
   %kq = mul nuw nsw i32 %k, %g
   %kx = zext nneg i32 %kq to i64
   %kb = getelementptr [36 x i8], ptr addrspace(1) %a, i64 %kx
@@ -145,4 +145,5 @@ declare i32 @llvm.nvvm.read.ptx.sreg.tid.x()
 declare i32 @llvm.nvvm.read.ptx.sreg.ctaid.x()
 !0 = distinct !{!0, !1}
 !1 = !{!"llvm.loop.unroll.disable"}
+declare void @llvm.nvvm.barrier0()
 attributes #0 = { "target-cpu"="sm_90" "target-features"="+ptx80" }

@@ -52,7 +52,7 @@ entry:
 loop:
   %i = phi i32 [ 0, %entry ], [ %i.next, %loop ]
   %s0 = phi <4 x i32> [ zeroinitializer, %entry ], [ %s16, %loop ]
-  call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)
+  call void @llvm.nvvm.barrier0()
   %v0 = load <4 x i32>, ptr addrspace(3) %p0, align 16
   %v1 = load <4 x i32>, ptr addrspace(3) %p1, align 16
   %v2 = load <4 x i32>, ptr addrspace(3) %p2, align 16
@@ -94,7 +94,7 @@ exit:
   ret void
 }
 declare i32 @llvm.nvvm.read.ptx.sreg.tid.x()
-declare void @llvm.nvvm.barrier.cta.sync.aligned.all(i32)
+declare void @llvm.nvvm.barrier0()
 attributes #0 = { "target-cpu"="sm_90" "target-features"="+ptx80" nounwind "nvvm.reqntid"="256" }
 !0 = distinct !{!0, !1}
 !1 = !{!"llvm.loop.unroll.disable"}

@@ -1,14 +1,16 @@
 ; The uniform part of a buffer offset moves to the scalar offset, if by proof or by
 ; promise the sum does not wrap, and the buffer is not swizzled.
 
-; RUN: %every-plan --first 'scalar bases' %s FileCheck %s --check-prefixes=CHECK,PROOF
-; RUN: %every-plan --parameters assume-no-wrap --first 'scalar bases' %s FileCheck %s --check-prefixes=CHECK,PROMISE
+; RUN: %check respell %s > %t.ll
+; RUN: %every-plan --first 'scalar bases' %t.ll FileCheck %s --check-prefixes=CHECK,PROOF
+; RUN: %every-plan --parameters assume-no-wrap --first 'scalar bases' %t.ll FileCheck %s --check-prefixes=CHECK,PROMISE
 
 target triple = "amdgcn-amd-amdhsa"
 
 ; CHECK-LABEL: @bounded(
 ; CHECK: %buffer, i32 %lane, i32 %row, i32 0)
-define void @bounded(ptr addrspace(1) inreg %data, i32 inreg range(i32 0, 65536) %row) #0 {
+define void @bounded(ptr addrspace(1) inreg %data, ptr addrspace(4) inreg %rows) #0 {
+  %row = load i32, ptr addrspace(4) %rows, !range !{i32 0, i32 65536}
   %buffer = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.p8.p1(ptr addrspace(1) %data, i16 0, i64 2147483646, i32 159744)
   %id = call i32 @llvm.amdgcn.workitem.id.x()
   %lane = shl i32 %id, 2
@@ -31,7 +33,8 @@ define void @unbounded(ptr addrspace(1) inreg %data, i32 inreg %row) #0 {
 
 ; CHECK-LABEL: @swizzled(
 ; CHECK: %buffer, i32 {{.+}}, i32 0, i32 8)
-define void @swizzled(ptr addrspace(1) inreg %data, i32 inreg range(i32 0, 65536) %row) #0 {
+define void @swizzled(ptr addrspace(1) inreg %data, ptr addrspace(4) inreg %rows) #0 {
+  %row = load i32, ptr addrspace(4) %rows, !range !{i32 0, i32 65536}
   %buffer = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.p8.p1(ptr addrspace(1) %data, i16 0, i64 2147483646, i32 159744)
   %id = call i32 @llvm.amdgcn.workitem.id.x()
   %lane = shl i32 %id, 2

@@ -1,6 +1,7 @@
 ; A constant leaves the select only if disabled lanes stay out of range with it.
 
-; RUN: %opt -passes='gepsink<plan=1>' -S %s | FileCheck %s
+; RUN: %check respell %s > %t.ll
+; RUN: %opt -passes='gepsink<plan=1>' -S %t.ll | FileCheck %s
 
 target triple = "amdgcn-amd-amdhsa"
 

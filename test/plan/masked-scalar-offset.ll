@@ -1,7 +1,8 @@
 ; A mask hides poison in a disabled lane's offset. What moves out to the scalar offset
 ; is frozen.
 
-; RUN: %every-plan --parameters assume-no-wrap --first 'scalar bases' %s FileCheck %s
+; RUN: %check respell %s > %t.ll
+; RUN: %every-plan --parameters assume-no-wrap --first 'scalar bases' %t.ll FileCheck %s
 
 target triple = "amdgcn-amd-amdhsa"
 

@@ -1,12 +1,13 @@
 ; A scratch offset folds only from an inbounds GEP. A step is one if both its ends
 ; are accessed, which a volatile access does not show.
 
-; RUN: %opt -passes='gepsink<plan=1>' -S %s | FileCheck %s
+; RUN: %opt -passes='gepsink<plan=1>' -S %s \
+; RUN:   | FileCheck %s -DFLAGS='inbounds%if llvm-19+ %{ nuw%}'
 
 target triple = "amdgcn-amd-amdhsa"
 
 ; CHECK-LABEL: @accessed(
-; CHECK: [[AT1:%.+]] = getelementptr inbounds nuw i8, ptr addrspace(5) %p0, i32 40
+; CHECK: [[AT1:%.+]] = getelementptr [[FLAGS]] i8, ptr addrspace(5) %p0, i32 40
 ; CHECK-NEXT: store i32 1, ptr addrspace(5) [[AT1]]
 define void @accessed(ptr addrspace(5) %p, i32 %i) #0 {
   %p0 = getelementptr inbounds i32, ptr addrspace(5) %p, i32 %i
@@ -18,7 +19,7 @@ define void @accessed(ptr addrspace(5) %p, i32 %i) #0 {
 }
 
 ; CHECK-LABEL: @volatile(
-; CHECK-NOT: nuw
+; CHECK-NOT: {{nuw|inbounds i8}}
 define void @volatile(ptr addrspace(5) %p, i32 %i) #0 {
   %p0 = getelementptr inbounds i32, ptr addrspace(5) %p, i32 %i
   %i1 = add i32 %i, 10
@@ -29,7 +30,7 @@ define void @volatile(ptr addrspace(5) %p, i32 %i) #0 {
 }
 
 ; CHECK-LABEL: @guarded(
-; CHECK-NOT: nuw
+; CHECK-NOT: {{nuw|inbounds i8}}
 define void @guarded(ptr addrspace(5) %p, i32 %i, i1 %c) #0 {
   %p0 = getelementptr inbounds i32, ptr addrspace(5) %p, i32 %i
   %i1 = add i32 %i, 10

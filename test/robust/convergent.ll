@@ -17,7 +17,7 @@ define amdgpu_kernel void @lanes(ptr addrspace(3) %p, i32 %n) convergent {
 entry:
   %all = call token @llvm.experimental.convergence.entry()
   %t = call i32 @llvm.amdgcn.workitem.id.x()
-  %first = call i32 @llvm.amdgcn.readlane.i32(i32 %t, i32 0) [ "convergencectrl"(token %all) ]
+  %first = call i32 @llvm.amdgcn.readlane(i32 %t, i32 0) [ "convergencectrl"(token %all) ]
   %row = add i32 %t, %first
   %i0 = xor i32 %row, 16
   %i1 = xor i32 %row, 32

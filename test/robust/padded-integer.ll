@@ -8,7 +8,7 @@ target datalayout = "i16:32"
 target triple = "amdgcn-amd-amdhsa"
 
 define amdgpu_kernel void @f(ptr addrspace(1) %p, i64 %n) {
-  %t = call range(i32 0, 1024) i32 @llvm.amdgcn.workitem.id.x()
+  %t = call i32 @llvm.amdgcn.workitem.id.x(), !range !{i32 0, i32 1024}
   %l = zext i32 %t to i64
   %a = getelementptr i8, ptr addrspace(1) %p, i64 %l
   %n2 = mul i64 %n, 6

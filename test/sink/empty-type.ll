@@ -1,3 +1,5 @@
+; LLVM 18 has no nuw on a GEP.
+; REQUIRES: llvm-19+
 ; RUN: %opt -passes=sink-gep-const-offset -S %s | FileCheck %s
 ; RUN: %opt -passes=sink-gep-const-offset,sink-gep-const-offset -S %s | FileCheck %s
 

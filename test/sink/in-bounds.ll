@@ -1,5 +1,8 @@
-; RUN: %opt -passes=sink-gep-const-offset -S %s | FileCheck %s
-; RUN: %opt -passes=sink-gep-const-offset,sink-gep-const-offset -S %s | FileCheck %s
+; RUN: %check respell %s > %t.ll
+; RUN: %opt -passes=sink-gep-const-offset -S %t.ll \
+; RUN:   | FileCheck %s %if llvm-19+ %{ --check-prefixes=CHECK,NUSW %}
+; RUN: %opt -passes=sink-gep-const-offset,sink-gep-const-offset -S %t.ll \
+; RUN:   | FileCheck %s %if llvm-19+ %{ --check-prefixes=CHECK,NUSW %}
 
 ; A swap keeps inbounds and nusw only if both steps go the same way.
 
@@ -14,8 +17,8 @@ define ptr @forwards(ptr %p, i32 %n) {
 }
 
 ; CHECK-LABEL: @backwards(
-; CHECK:      %x.base = getelementptr nusw i32, ptr %p, i64 %a
-; CHECK-NEXT: %x = getelementptr nusw i8, ptr %x.base, i64 -96
+; NUSW:      %x.base = getelementptr nusw i32, ptr %p, i64 %a
+; NUSW-NEXT: %x = getelementptr nusw i8, ptr %x.base, i64 -96
 define ptr @backwards(ptr %p, i64 %n) {
   %a = or i64 %n, -16
   %c = getelementptr nusw i8, ptr %p, i64 -96

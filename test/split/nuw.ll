@@ -1,3 +1,5 @@
+; LLVM 18 has no nuw on a GEP.
+; REQUIRES: llvm-19+
 ; RUN: %opt -passes=split-gep-const-offset -S %s | FileCheck %s
 ; RUN: %opt -passes=split-gep-const-offset,split-gep-const-offset -S %s | FileCheck %s
 

@@ -5,7 +5,8 @@
 
 ; CHECK: in range: unproved
 
-define void @f(ptr %a, i64 %i, i64 range(i64 0, 100) %j, i64 %w) {
+define void @f(ptr %a, i64 %i, ptr %any, i64 %w) {
+  %j = call i64 %any(), !range !{i64 0, i64 100}
   %J = sext i64 %j to i128
   %W = sext i64 %w to i128
   %t = icmp ult i128 %J, %W

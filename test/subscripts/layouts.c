@@ -1,7 +1,10 @@
 // Layouts and loops as people write them.
 
+// clang 18 makes an xor of `31 - i`, so only the shape and the verdict count.
+// RUN: %if llvm-19+ %{ cat %} %else %{ sed '/ at .* + 31]$/s/ at .*//' %} \
+// RUN:   %s > %t.c
 // RUN: clang --target=nvptx64 -O1 -fno-unroll-loops -fno-discard-value-names \
-// RUN:   -S -emit-llvm %s -o - | %python %S/Inputs/expect.py %plugin %s \
+// RUN:   -S -emit-llvm %s -o - | %python %S/Inputs/expect.py %plugin %t.c \
 // RUN:   | FileCheck %s
 
 // CHECK: 38 of 38 right

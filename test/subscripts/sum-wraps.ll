@@ -14,7 +14,8 @@ define void @f(ptr %a, i32 %x, i16 %y) {
   store i8 0, ptr %p
   ret void
 }
-define void @g(ptr %a, i32 %i, i32 range(i32 0, 33) %j) {
+define void @g(ptr %a, i32 %i, ptr %any) {
+  %j = call i32 %any(), !range !{i32 0, i32 33}
   %m = mul nsw i32 %i, 33
   %s = add nsw i32 %m, %j
   %t = add i32 %s, 2145000000

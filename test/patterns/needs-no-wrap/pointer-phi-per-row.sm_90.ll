@@ -62,7 +62,7 @@ loop:
   %p5 = phi ptr addrspace(1) [ %q5, %entry ], [ %n5, %loop ]
   %p6 = phi ptr addrspace(1) [ %q6, %entry ], [ %n6, %loop ]
   %p7 = phi ptr addrspace(1) [ %q7, %entry ], [ %n7, %loop ]
-  call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)
+  call void @llvm.nvvm.barrier0()
   %n0 = getelementptr i8, ptr addrspace(1) %p0, i64 %step
   %t0 = call {i32,i32,i32,i32} asm sideeffect "ld.global.v4.b32 { $0, $1, $2, $3 }, [ $4 + 0 ];", "=r,=r,=r,=r,l"(ptr addrspace(1) %p0)
   %e0.0 = extractvalue {i32,i32,i32,i32} %t0, 0
@@ -160,7 +160,7 @@ exit:
   ret void
 }
 declare i32 @llvm.nvvm.read.ptx.sreg.tid.x()
-declare void @llvm.nvvm.barrier.cta.sync.aligned.all(i32)
+declare void @llvm.nvvm.barrier0()
 attributes #0 = { "target-cpu"="sm_90" "target-features"="+ptx80" nounwind "nvvm.reqntid"="256" }
 !0 = distinct !{!0, !1}
 !1 = !{!"llvm.loop.unroll.disable"}

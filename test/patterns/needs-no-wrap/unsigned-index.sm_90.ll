@@ -7,7 +7,7 @@ target triple = "nvptx64-nvidia-cuda"
 @lds = external addrspace(3) global [0 x float], align 16
 define ptx_kernel void @k(ptr addrspace(1) %a, ptr addrspace(1) %o, i32 %n, i32 %m) #0 {
 entry:
-  %t = call range(i32 0, 1024) i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %t = call i32 @llvm.nvvm.read.ptx.sreg.tid.x(), !range !{i32 0, i32 1024}
   %g = call i32 @llvm.nvvm.read.ptx.sreg.ctaid.x()
   %i = mul i32 %t, %n
   %iv0 = add  i32 %i, 0
