@@ -24,10 +24,12 @@ fn chosen_version() -> Result<(u32, &'static str), String> {
     }
 }
 
+const IS_PROGRAM: bool = cfg!(feature = "program");
+
 fn ask(llvm_config: &Path, option: &str) -> Result<String, String> {
     let name = llvm_config.display();
     let output = Command::new(llvm_config)
-        .arg(option)
+        .args(option.split(' '))
         .output()
         .map_err(|error| format!("{name} can't be run: {error}"))?;
     if !output.status.success() {
@@ -83,7 +85,22 @@ fn compile_shim(llvm_config: &Path) -> Result<(), String> {
     }
     // Without RTTI the shim needs no type information from the host, which may have none.
     build.flag("-fno-rtti").flag("-fvisibility=hidden");
+    if IS_PROGRAM {
+        build.define("GEPSINK_PROGRAM", None);
+        link_llvm_statically(llvm_config)?;
+    }
     build.compile("gepsink_shim");
+    Ok(())
+}
+
+fn link_llvm_statically(llvm_config: &Path) -> Result<(), String> {
+    let parts = "amdgpucodegen amdgpuasmparser nvptxcodegen passes irreader bitwriter";
+    let libraries = ask(llvm_config, &format!("--link-static --libs {parts}"))?;
+    println!("cargo::rustc-link-arg-bins=-L{}", ask(llvm_config, "--libdir")?);
+    let system = ["-l:libz.a", "-l:libzstd.a", "-lstdc++", "-lm", "-lc"];
+    for library in libraries.split_whitespace().chain(system) {
+        println!("cargo::rustc-link-arg-bins={library}");
+    }
     Ok(())
 }
 

@@ -9,6 +9,8 @@ mod ir;
 mod llvm;
 mod passes;
 mod plan;
+#[cfg(feature = "program")]
+pub mod program;
 mod remark;
 mod rewrite;
 mod simple;

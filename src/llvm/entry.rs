@@ -13,8 +13,8 @@ thread_local! {
 
 /// Runs when the library is loaded, before any other constructor in it. A host may load it for
 /// its options alone, with `-fplugin` or `-load`.
-#[cfg_attr(not(test), used, unsafe(link_section = ".init_array.00101"))]
-#[cfg_attr(test, expect(dead_code))]
+#[cfg_attr(not(any(test, feature = "program")), used, unsafe(link_section = ".init_array.00101"))]
+#[cfg_attr(any(test, feature = "program"), expect(dead_code))]
 static ON_LOAD: extern "C" fn() = on_load;
 
 extern "C" fn on_load() {

@@ -40,6 +40,10 @@ impl Function<'_> {
         }
     }
 
+    pub fn processor(&self) -> String {
+        unsafe { ffi::gepsink_processor(self.run).to_text() }
+    }
+
     /// The value of a string attribute. Empty if the function lacks it.
     pub fn attribute(&self, name: &str) -> String {
         let (key, length, mut size) = (name.as_ptr().cast(), name.len() as u32, 0);

@@ -37,7 +37,7 @@ impl<'a> Mirror<'a> {
             body,
             function,
             originals,
-            processor: unsafe { ffi::gepsink_processor(function.run).to_text() },
+            processor: function.processor(),
             facts: RefCell::default(),
             names: OnceCell::new(),
         })

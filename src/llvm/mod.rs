@@ -13,6 +13,8 @@ mod ffi;
 mod function;
 pub mod host;
 mod mirror;
+#[cfg(feature = "program")]
+mod module;
 mod opcodes;
 mod read;
 mod types;
@@ -32,3 +34,5 @@ use llvm_sys_221 as sys;
 pub use ffi::gepsink_sink_is_disabled as sink_is_disabled;
 pub use function::Function;
 pub use mirror::Mirror;
+#[cfg(feature = "program")]
+pub use module::Module;

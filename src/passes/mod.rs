@@ -1,7 +1,8 @@
 //! The named passes.
 
+mod decision;
 mod parameters;
-mod planner;
+pub mod planner;
 mod settings;
 mod simple;
 mod stage;
@@ -10,8 +11,9 @@ mod subscripts;
 use std::fmt;
 
 use crate::llvm::Function;
-use parameters::Parameters;
-use settings::Settings;
+pub use decision::Decision;
+pub use parameters::Parameters;
+pub use settings::Settings;
 pub use stage::Stage;
 
 pub enum Pass {

@@ -23,12 +23,12 @@ pub struct Parameters {
 impl Parameters {
     /// Reads a list like `trials=2;assume-no-wrap`.
     pub fn parse(list: &str) -> Result<Self, String> {
-        Self::from_items(list.split(';').filter(|item| !item.is_empty()))
+        Self::from_items(list.split(';'))
     }
 
     pub fn from_items<'a>(items: impl Iterator<Item = &'a str>) -> Result<Self, String> {
         let mut parameters = Self::default();
-        for item in items {
+        for item in items.filter(|item| !item.is_empty()) {
             let error = |problem: &str| format!("{problem} '{item}'; the valid ones are {VALID}");
             let malformed = || error("malformed parameter");
             let (name, value) =

@@ -36,13 +36,17 @@ fn parse_annotation(text: &str) -> Result<Parameters, String> {
 
 impl Settings {
     pub fn new(pipeline: &str) -> Result<Self, String> {
+        Self::from_items(pipeline.split(';'))
+    }
+
+    pub fn from_items<'a>(pipeline: impl Iterator<Item = &'a str>) -> Result<Self, String> {
         let variable = env::var_os(VARIABLE).unwrap_or_default();
         let variable = Parameters::parse(&variable.to_string_lossy())
             .map_err(|cause| format!("gepsink: in {VARIABLE}: {cause}"))?;
         let error = |cause| format!("gepsink: {cause}");
         let options = Parameters::from_items(host::given_options().iter().map(String::as_str));
         Ok(Self {
-            pipeline: Parameters::parse(pipeline).map_err(error)?,
+            pipeline: Parameters::from_items(pipeline).map_err(error)?,
             host: options.map_err(error)?.over(&variable),
         })
     }

@@ -27,7 +27,9 @@ impl Stage {
 }
 
 fn uses_linker_wrapper(arguments: &[String]) -> bool {
-    arguments.iter().any(|text| text == "--offload-new-driver" || text == "-fopenmp-is-target-device")
+    arguments
+        .iter()
+        .any(|text| text == "--offload-new-driver" || text == "-fopenmp-is-target-device")
 }
 
 /// For AMDGPU, clang leaves bitcode for a device link without telling LLVM so. Only its arguments

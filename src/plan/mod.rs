@@ -41,6 +41,13 @@ pub struct Plan {
     pub remarks: Vec<Remark>,
 }
 
+impl Plan {
+    /// The number of the plan that does the same, as far as estimates tell.
+    pub fn number_among(&self, plans: &[Plan]) -> Option<usize> {
+        plans.iter().position(|plan| plan.estimate == self.estimate).map(|index| index + 1)
+    }
+}
+
 pub struct Planner<'a> {
     decomposer: Decomposer<'a>,
     accesses: Vec<Access>,

@@ -17,7 +17,7 @@ fn is_counted(line: &str) -> bool {
 
 /// None if a figure is missing, or is symbolic because the function calls an unknown one.
 pub fn figures(assembly: &str) -> Option<Figures> {
-    // Callees are emitted first.
+    // The function comes after its callees.
     let info_start = ["; Kernel info:", "; Function info:"]
         .iter()
         .filter_map(|title| assembly.rfind(title))
@@ -51,6 +51,28 @@ pub fn figures(assembly: &str) -> Option<Figures> {
         }
     }
     Some(figures)
+}
+
+/// A kernel's figures, with as many waves as fit when it is launched so.
+#[cfg(feature = "program")]
+pub fn launched(
+    figures: Figures,
+    assembly: &str,
+    processor: &str,
+    launch: super::Launch,
+) -> Figures {
+    // For the four SIMDs of a compute unit, or of an RDNA work-group processor.
+    let lds_kib = match processor.trim_start_matches("gfx") {
+        "950" => 160,
+        model if model.starts_with("125") => 320,
+        model if model.starts_with('9') => 64,
+        _ => 128,
+    };
+    let fixed = number_after(assembly, "; LDSByteSize: ").unwrap_or(0);
+    let lanes = number_after(assembly, ".wavefront_size:").unwrap_or(64);
+    let block = launch.threads.div_ceil(lanes).max(1);
+    let by_lds = (lds_kib * 1024 / launch.shared_bytes.saturating_add(fixed).max(1)).max(1);
+    Figures { resident_waves: by_lds.min(figures.occupancy * SIMDS / block) * block, ..figures }
 }
 
 #[cfg(test)]

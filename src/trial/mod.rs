@@ -1,8 +1,8 @@
 //! Trials: compiling a plan with the real back end, in a child process, to read its figures.
 
-mod amdgpu;
+pub mod amdgpu;
 mod figures;
-mod nvptx;
+pub mod nvptx;
 mod sass;
 mod search;
 
@@ -11,6 +11,8 @@ use std::time::Duration;
 
 pub use figures::{Change, Figures, Rule};
 pub use search::Search;
+#[cfg(feature = "program")]
+pub use search::shortlist;
 
 use crate::ir::{Body, Oracle, Target};
 use crate::llvm::Mirror;
@@ -19,6 +21,14 @@ pub enum Failure {
     /// The guard against a hung child fired.
     Hung,
     Failed(String),
+}
+
+/// How a kernel will be launched, where that is known.
+#[derive(Clone, Copy)]
+pub struct Launch {
+    pub threads: u32,
+    /// Beside the kernel's static shared memory.
+    pub shared_bytes: u32,
 }
 
 pub struct Trials<'a> {

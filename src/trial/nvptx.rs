@@ -7,7 +7,7 @@ use std::os::fd::AsRawFd;
 use std::path::{Path, PathBuf};
 use std::process::{self, Command};
 
-use super::{Figures, number_after, sass};
+use super::{Figures, Launch, number_after, sass};
 use crate::llvm::host;
 
 const SCHEDULERS: u32 = 4;
@@ -22,7 +22,8 @@ pub struct Tools {
 
 /// The ptxas that the host was told to use itself, as a device link is, if it will do for trials.
 fn named_by_host() -> impl Iterator<Item = PathBuf> {
-    let ptxas = |text: String| Some(Path::new(text.strip_prefix("--cuda-path=")?).join("bin/ptxas"));
+    let ptxas =
+        |text: String| Some(Path::new(text.strip_prefix("--cuda-path=")?).join("bin/ptxas"));
     let named = host::arguments().into_iter().rev().filter_map(ptxas);
     named.filter(|ptxas| ptxas.with_file_name("nvdisasm").exists())
 }
@@ -58,11 +59,7 @@ impl Tools {
     }
 
     pub fn figures(&self, ptx: &str) -> Result<Figures, String> {
-        let processor = ptx
-            .lines()
-            .find_map(|line| line.strip_prefix(".target ")?.split(',').next())
-            .ok_or("the PTX names no target")?;
-        let is_kernel = ptx.lines().any(|line| line.starts_with(".visible .entry "));
+        let (processor, is_kernel) = (processor(ptx)?, is_kernel(ptx));
         // Files with no name are gone however this process ends.
         let file_error = |error| format!("cannot write a temporary file: {error}");
         let (mut source, cubin) =
@@ -73,35 +70,53 @@ impl Tools {
         let mut ptxas = Command::new(&self.ptxas);
         ptxas.args(["-O3", "-v", "-arch", processor, &path(&source), "-o", &path(&cubin)]);
         let report = run(ptxas.args((!is_kernel).then_some("--compile-only")))?;
-        let counts = sass::count(&run(Command::new(&self.nvdisasm).args([
-            "--print-code",
-            "--no-dataflow",
-            &path(&cubin),
-        ]))?);
-
-        let spills = report
-            .split(" bytes spill stores")
-            .filter_map(|before| before.rsplit(' ').next()?.parse::<u32>().ok());
-        let mut figures = Figures {
-            registers: counts.registers,
-            spill_bytes: spills.sum(),
-            instructions: counts.instructions,
-            loop_instructions: counts.loop_instructions,
-            ..Figures::default()
-        };
-        if is_kernel {
-            figures.registers =
-                number_after(&report, "Used ").ok_or("ptxas reported no registers")?;
-            // 512 registers a lane are shared out among up to 16 warps, in units of 8.
-            figures.occupancy = (512 / figures.registers.max(1).next_multiple_of(8)).min(16);
-            let shared = report
-                .split_once(" bytes smem")
-                .and_then(|(before, _)| before.rsplit(' ').next()?.parse().ok());
-            figures.resident_waves =
-                resident_warps(processor, figures.occupancy, block_size(ptx), shared.unwrap_or(0));
-        }
-        Ok(figures)
+        let mut nvdisasm = Command::new(&self.nvdisasm);
+        let listing = run(nvdisasm.args(["--print-code", "--no-dataflow", &path(&cubin)]))?;
+        figures(ptx, &report, &listing, None)
     }
+}
+
+fn processor(ptx: &str) -> Result<&str, String> {
+    let target = ptx.lines().find_map(|line| line.strip_prefix(".target ")?.split(',').next());
+    target.ok_or_else(|| "the PTX names no target".to_owned())
+}
+
+fn is_kernel(ptx: &str) -> bool {
+    ptx.lines().any(|line| line.starts_with(".visible .entry "))
+}
+
+/// From what `ptxas -v` and nvdisasm printed.
+pub fn figures(
+    ptx: &str,
+    report: &str,
+    listing: &str,
+    launch: Option<Launch>,
+) -> Result<Figures, String> {
+    let counts = sass::count(listing);
+    let spills = report
+        .split(" bytes spill stores")
+        .filter_map(|before| before.rsplit(' ').next()?.parse::<u32>().ok());
+    let mut figures = Figures {
+        registers: counts.registers,
+        spill_bytes: spills.sum(),
+        instructions: counts.instructions,
+        loop_instructions: counts.loop_instructions,
+        ..Figures::default()
+    };
+    if is_kernel(ptx) {
+        figures.registers = number_after(report, "Used ").ok_or("ptxas reported no registers")?;
+        // 512 registers a lane are shared out among up to 16 warps, in units of 8.
+        figures.occupancy = (512 / figures.registers.max(1).next_multiple_of(8)).min(16);
+        let fixed: Option<u32> = report
+            .split_once(" bytes smem")
+            .and_then(|(before, _)| before.rsplit(' ').next()?.parse().ok());
+        let shared =
+            fixed.unwrap_or(0).saturating_add(launch.map_or(0, |launch| launch.shared_bytes));
+        let threads = launch.map(|launch| launch.threads).or_else(|| block_size(ptx));
+        figures.resident_waves =
+            resident_warps(processor(ptx)?, figures.occupancy, threads, shared);
+    }
+    Ok(figures)
 }
 
 /// Everything that the program printed.

@@ -10,7 +10,7 @@
 #include "llvm/IR/ConstantRange.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/Dominators.h"
-#include "llvm/IR/Instructions.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/KnownBits.h"
 #include "llvm/Target/TargetMachine.h"
@@ -52,6 +52,21 @@ struct Facts {
 
 template <class Analysis> auto &get(Run *R) {
   return R->Analyses.getResult<Analysis>(R->F);
+}
+
+// The most that V can be, if it is a thread's id or a block's extent. Before
+// LLVM 21 these intrinsics are not all declared with their ranges.
+std::optional<uint64_t> threadBound(Value *V) {
+  auto *Call = dyn_cast<IntrinsicInst>(V);
+  if (LLVM_VERSION_MAJOR >= 21 || !Call || !V->getType()->isIntegerTy(32))
+    return std::nullopt;
+  StringRef Name = Call->getCalledFunction()->getName();
+  if (Name.starts_with("llvm.amdgcn.workitem.id.") ||
+      Name.starts_with("llvm.nvvm.read.ptx.sreg.tid."))
+    return 1023;
+  if (Name.starts_with("llvm.nvvm.read.ptx.sreg.ntid."))
+    return 1024;
+  return std::nullopt;
 }
 
 } // namespace
@@ -98,7 +113,12 @@ void gepsink_facts(Run *R, Value *V, Facts *Result) {
   // Bits conflict in a value that is always poison.
   if (Known.hasConflict())
     Known.resetAll();
+  std::optional<uint64_t> Most = threadBound(V);
+  if (Most)
+    Known.Zero |= ~Known.One & APInt::getBitsSetFrom(32, Log2_64(*Most) + 1);
   ConstantRange Range = ConstantRange::fromKnownBits(Known, true);
+  if (Most && Range.getSignedMin().ule(*Most))
+    Range = Range.intersectWith({APInt(32, 0), APInt(32, *Most + 1)});
   ConstantRange Both =
       Range.intersectWith(computeConstantRange(V, true), ConstantRange::Signed);
   if (!Both.isEmptySet() && !Both.isSignWrappedSet())

@@ -51,7 +51,11 @@ std::string textOf(Function &F) {
   auto Alone = CloneModule(*F.getParent(), Copies, [&](const GlobalValue *G) {
     return Needed.contains(G);
   });
-  cast<Function>(Copies[&F])->setLinkage(GlobalValue::ExternalLinkage);
+  auto *Subject = cast<Function>(Copies[&F]);
+  Subject->setLinkage(GlobalValue::ExternalLinkage);
+  // Its figures must come last, and older back ends keep the module's order.
+  Subject->removeFromParent();
+  Alone->getFunctionList().push_back(Subject);
   for (GlobalValue &G : F.getParent()->global_values())
     if (auto *Copy = cast<GlobalValue>(Copies[&G]);
         !Needed.contains(&G) && Copy->use_empty())

@@ -1,5 +1,6 @@
 // Connects the passes, which are Rust values, to the host's pass builder.
 
+#include "managers.h"
 #include "shim.h"
 
 #include "llvm/Passes/PassBuilder.h"
@@ -162,24 +163,15 @@ bool beforeCodeGen(Module &M, TargetMachine &Machine, CodeGenFileType,
                    raw_pwrite_stream &) {
   if (HostHasOptimizer || Machine.getOptLevel() == CodeGenOptLevel::None)
     return false;
-  LoopAnalysisManager Loops;
-  FunctionAnalysisManager Functions;
-  CGSCCAnalysisManager Components;
-  ModuleAnalysisManager Modules;
   PassInstrumentationCallbacks Callbacks;
-  StandardInstrumentations Standard(M.getContext(), false);
-  Standard.registerCallbacks(Callbacks, &Modules);
   Callbacks.addClassToPassName(Names[0], Names[0]);
+  Managers All(&Machine, &Callbacks);
+  StandardInstrumentations Standard(M.getContext(), false);
+  Standard.registerCallbacks(Callbacks, &All.Modules);
 
-  PassBuilder Builder(&Machine, {}, std::nullopt, &Callbacks);
-  Builder.registerModuleAnalyses(Modules);
-  Builder.registerCGSCCAnalyses(Components);
-  Builder.registerFunctionAnalyses(Functions);
-  Builder.registerLoopAnalyses(Loops);
-  Builder.crossRegisterProxies(Loops, Functions, Components, Modules);
   ModulePassManager Passes;
   addAutomaticPass(Passes, Stage::Last, &Machine);
-  Passes.run(M, Modules);
+  Passes.run(M, All.Modules);
   return false;
 }
 #endif

@@ -1,0 +1,68 @@
+"""The table of what happened to each kernel."""
+
+from collections.abc import Iterable
+from typing import Literal, TypedDict
+
+
+class Figures(TypedDict):
+    registers: int
+    spill_bytes: int
+    occupancy: float
+    instructions: int
+    loop_instructions: int
+
+
+class Row(TypedDict):
+    kernel: str
+    target: str
+    # 0 is stock.
+    plan: int
+    before: Figures | None
+    after: Figures | None
+    # Why the kernel is unchanged, or has no figures.
+    reason: str
+
+
+Figure = Literal["registers", "spill_bytes", "occupancy", "instructions"]
+COLUMNS: dict[str, Figure] = {
+    "Registers": "registers",
+    "Spill bytes": "spill_bytes",
+    "Occupancy": "occupancy",
+    "Instructions": "instructions",
+}
+
+
+def printable(text: str) -> str:
+    """A name may hold anything, and must not steer the terminal."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def cells(row: Row) -> list[str]:
+    before, after = row["before"], row["after"]
+    changes = [
+        f"{before[figure]:.10g} -> {after[figure]:.10g}" if before and after else "-"
+        for figure in COLUMNS.values()
+    ]
+    plan = str(row["plan"] or "stock")
+    return [row["kernel"], row["target"], plan, *changes, row["reason"]]
+
+
+class Report(str):
+    """The table as text. `rows` has the same as data."""
+
+    rows: list[Row]
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+def tabulate(rows: Iterable[Row]) -> Report:
+    rows = list(rows)
+    titles = ["Kernel", "Target", "Plan", *COLUMNS, "Reason"]
+    lines = [titles, *([printable(cell) for cell in cells(row)] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    report = Report(
+        "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+    )
+    report.rows = rows
+    return report

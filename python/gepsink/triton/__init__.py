@@ -1,0 +1,59 @@
+"""gepsink for Triton 3.6 to 3.9.
+
+import gepsink.triton
+
+gepsink.triton.enable()
+...  # compile and launch kernels
+print(gepsink.triton.report())
+"""
+
+import contextlib
+import warnings
+
+import triton
+
+from gepsink._report import Report, tabulate
+from gepsink.triton import _hooks
+from gepsink.triton._autotune import expand_configs, tune_plans
+from gepsink.triton._options import Options
+
+__all__ = ["disable", "enable", "expand_configs", "report", "tune_plans"]
+
+OLDEST_TRITON = (3, 6)
+
+
+def enable(
+    *,
+    trials: int = Options.trials,
+    assume_no_wrap: bool = False,
+    plan: int | None = None,
+    timeout: int = Options.timeout,
+) -> contextlib.ExitStack:
+    """Plan every kernel that is compiled from now on, in any thread.
+
+    `trials` plans are compiled beside stock, each in at most `timeout` seconds, and the
+    best is kept. `plan` applies that plan whatever its figures. With `assume_no_wrap`
+    you promise that no index arithmetic overflows.
+
+    In a `with` statement, the earlier state comes back at the end.
+    """
+    options = Options(trials, assume_no_wrap, plan, timeout)
+    scope = contextlib.ExitStack()
+    if tuple(map(int, triton.__version__.split(".")[:2])) < OLDEST_TRITON:
+        message = f"gepsink stays off: it needs Triton 3.6, not {triton.__version__}"
+        warnings.warn(message, RuntimeWarning, stacklevel=2)
+    else:
+        scope.callback(_hooks.switch, _hooks.current)
+        _hooks.switch(options)
+    return scope
+
+
+def disable() -> None:
+    """Give stock kernels from now on, also to functions that have run before."""
+    if _hooks.current:
+        _hooks.switch(None)
+
+
+def report() -> Report:
+    """Return a table of the kernels that were compiled, or loaded, with gepsink on."""
+    return tabulate(_hooks.rows.values())

@@ -1,0 +1,64 @@
+"""Makes the plan one more dimension of Triton's autotuner."""
+
+import copy
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+from triton.runtime.autotuner import Autotuner, Config
+
+from gepsink.triton import _hooks
+
+Kernel = TypeVar("Kernel")
+
+
+def with_plan(config: Config, plan: int) -> Config:
+    planned = copy.copy(config)
+    planned.kwargs = {**config.kwargs, "gepsink_plan": plan}
+    return planned
+
+
+def expand_configs(
+    configs: Iterable[Config], compile: Callable[[Config], Any]
+) -> list[Config]:
+    """Return each config once for stock, and once for each plan that compiles differently.
+
+    `compile` returns a config's compiled kernel. A config that does not compile is kept
+    as it is, for the autotuner to judge.
+    """
+    if not _hooks.current:
+        return list(configs)
+    expanded = []
+    for config in configs:
+        try:
+            count = compile(with_plan(config, 0)).metadata.gepsink_plans
+            distinct: dict[bytes, Config] = {}
+            for planned in (with_plan(config, plan) for plan in range(count + 1)):
+                distinct.setdefault(compile(planned).kernel, planned)
+            expanded += distinct.values()
+        except Exception:
+            expanded.append(config)
+    return expanded
+
+
+def tune_plans(kernel: Kernel) -> Kernel:
+    """A decorator, above `@triton.autotune`, that lets it time each config's plans too."""
+    tuner: Any = kernel
+    while not isinstance(tuner, Autotuner):
+        if not (tuner := getattr(tuner, "fn", None)):
+            raise TypeError("gepsink: tune_plans goes above @triton.autotune")
+    prune_configs = tuner.prune_configs
+    if len(tuner.configs) == 1:
+        # Triton tunes only if there is a choice.
+        tuner.configs = tuner.configs * 2
+
+    def prune_and_expand(keywords: dict[str, Any]) -> list[Config]:
+        def compile(config: Config) -> Any:
+            launch = {"grid": None, **keywords, **config.all_kwargs(), "warmup": True}
+            compiled = tuner.fn.run(*tuner.nargs.values(), **launch)
+            return compiled.result() if hasattr(compiled, "result") else compiled
+
+        unique = {id(config): config for config in prune_configs(keywords)}
+        return expand_configs(unique.values(), compile)
+
+    tuner.prune_configs = prune_and_expand
+    return kernel

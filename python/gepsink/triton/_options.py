@@ -1,0 +1,39 @@
+"""What `enable` was given."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from gepsink import __version__
+
+
+@dataclass(frozen=True)
+class Options:
+    trials: int = 4
+    assume_no_wrap: bool = False
+    plan: int | None = None
+    timeout: int = 120
+
+    def __post_init__(self) -> None:
+        for name, least in {"trials": 0, "plan": 0, "timeout": 1}.items():
+            value = getattr(self, name)
+            is_valid = type(value) is int and least <= value < 2**31
+            if not is_valid and (name, value) != ("plan", None):
+                raise ValueError(
+                    f"gepsink: {name} must be a whole number from {least}, not {value!r}"
+                )
+        if not isinstance(self.assume_no_wrap, bool):
+            raise ValueError(
+                f"gepsink: assume_no_wrap must be True or False, not {self.assume_no_wrap!r}"
+            )
+
+    @property
+    def parameters(self) -> str:
+        """As a pipeline spells them."""
+        items = [f"trials={self.trials}", f"timeout={self.timeout}"]
+        items += [f"plan={self.plan}"] * (self.plan is not None)
+        items += ["assume-no-wrap"] * self.assume_no_wrap
+        return ";".join(items)
+
+    @cached_property
+    def cache_key(self) -> str:
+        return f"gepsink-{__version__}<{self.parameters}>"

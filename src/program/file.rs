@@ -1,0 +1,63 @@
+//! Plans every function of a file, with trials in this program's own back ends.
+
+use std::fs;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::{Shown, answer};
+use crate::ir::Target;
+use crate::llvm::{Function, Module};
+use crate::passes::{Decision, Settings, planner};
+
+#[derive(Deserialize)]
+pub struct Request {
+    parameters: Vec<String>,
+    /// For functions that name none.
+    processor: String,
+}
+
+#[derive(Serialize)]
+struct Row {
+    kernel: String,
+    target: String,
+    /// 0 is stock.
+    plan: usize,
+    before: Option<Shown>,
+    after: Option<Shown>,
+    reason: String,
+}
+
+fn plan_function(function: &Function, settings: &Settings) -> Result<Row, String> {
+    let (kernel, target) = (function.name(), function.processor());
+    if function.target() == Target::Other {
+        return Err("its target is neither amdgcn nor nvptx".to_owned());
+    } else if target.is_empty() {
+        return Err(format!("{kernel} has no target-cpu: give --processor"));
+    }
+    let parameters = settings.of(function).expect("the error has ended the program");
+    let Decision { number, stock, chosen, reason } = planner::report(function, &parameters);
+    let after = if number == 0 { stock } else { chosen }.map(Shown::from);
+    Ok(Row { kernel, target, plan: number, before: stock.map(Shown::from), after, reason })
+}
+
+pub fn plan(request: &Request, input: &Path, output: Option<&Path>) -> Result<(), String> {
+    let name = input.display().to_string();
+    let in_file = |cause| format!("{name}: {cause}");
+    let settings = Settings::from_items(request.parameters.iter().map(String::as_str))?;
+    let module = Module::read(&name, fs::read(input).map_err(|error| in_file(error.to_string()))?)?;
+    module.verify().map_err(|cause| in_file(format!("the IR is not valid: {cause}")))?;
+
+    let (total, mut result) = (module.definitions(), Ok(()));
+    let visited = module.visit(&request.processor, |function| {
+        if result.is_ok() {
+            answer(&json!({ "starting": function.name(), "of": total }));
+            result = plan_function(function, &settings).map(|row| answer(&row));
+        }
+    });
+    visited.map_err(|_| in_file("its target is neither amdgcn nor nvptx".to_owned()))?;
+    result.map_err(in_file)?;
+    output
+        .map_or(Ok(()), |path| module.write(path).map_err(|cause| format!("cannot write {cause}")))
+}
