@@ -1,0 +1,84 @@
+"""Compiles a kernel without gepsink and with it. This needs no PyTorch."""
+
+import struct
+from dataclasses import dataclass
+from types import SimpleNamespace
+from typing import Any
+
+import triton
+import triton.language as tl
+from triton.backends import backends
+from triton.backends.compiler import GPUTarget
+from triton.runtime.jit import MockTensor
+
+import gepsink.triton
+from gepsink._report import Row
+from gepsink.benchmark._launches import Buffer, Launch
+
+STOCK = "stock"
+# Whether each of the other variants assumes that no index wraps.
+PLANNED = {"gepsink": False, "assume_no_wrap": True}
+
+
+@dataclass(frozen=True)
+class Variant:
+    label: str
+    # Triton's CompiledKernel. Launching it does not depend on whether gepsink is on.
+    kernel: Any
+    code: bytes
+    # None for stock.
+    report: Row | None
+
+
+def machine_code(elf: bytes) -> bytes:
+    """The executable sections. The rest has debug data, which can differ on its own."""
+    executable = 0x4
+    table, size, count = struct.unpack_from("<40xQ10xHH", elf)
+    headers = (
+        struct.unpack_from("<8xQ8xQQ", elf, table + i * size) for i in range(count)
+    )
+    return b"".join(elf[at : at + n] for flags, at, n in headers if flags & executable)
+
+
+def pretend_gpu(processor: str) -> None:
+    """Given a driver, Triton specializes on arguments as it does for a launch."""
+    if processor.startswith("sm_"):
+        target = GPUTarget("cuda", int(processor.removeprefix("sm_")), 32)
+    else:
+        target = GPUTarget("hip", processor, 64)
+        # Triton 3.6 imports PyTorch to answer this, even for a mock.
+        backends["amd"].compiler.is_within_2gb = staticmethod(lambda tensor: True)
+    driver = SimpleNamespace(
+        get_current_target=lambda: target,
+        get_current_device=lambda: 0,
+        get_current_stream=lambda device: 0,
+    )
+    triton.runtime.driver.set_active(driver)
+
+
+def compile_variant(launch: Launch, label: str) -> Variant:
+    # Triton takes a mock to be aligned and under 2 GiB, as the real tensors are.
+    arguments = [
+        MockTensor(getattr(tl, value.dtype)) if isinstance(value, Buffer) else value
+        for value in launch.arguments.values()
+    ]
+    kernel = launch.function.warmup(
+        *arguments, grid=launch.grid, num_warps=launch.warps
+    )
+    report = None if label == STOCK else kernel.metadata.gepsink_report
+    return Variant(label, kernel, machine_code(kernel.kernel), report)
+
+
+def compile_variants(launch: Launch) -> list[Variant]:
+    """Stock is first."""
+    gepsink.triton.disable()
+    variants = [compile_variant(launch, STOCK)]
+    for label, assume_no_wrap in PLANNED.items():
+        with gepsink.triton.enable(assume_no_wrap=assume_no_wrap):
+            variants.append(compile_variant(launch, label))
+    return variants
+
+
+def original(variant: Variant, variants: list[Variant]) -> Variant:
+    """The first variant with the same machine code, which may be this one."""
+    return next(other for other in variants if other.code == variant.code)
