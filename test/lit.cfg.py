@@ -40,7 +40,11 @@ config.test_source_root = str(ROOT / "test")
 config.test_exec_root = str(OUTPUT)
 
 # A test sees NVIDIA's tools only if it asks for them, whatever is installed.
-folders = [str(LLVM_PREFIX / "bin"), str(LLVM_PREFIX / "libexec/llvm"), *os.get_exec_path()]
+folders = [
+    str(LLVM_PREFIX / "bin"),
+    str(LLVM_PREFIX / "libexec/llvm"),
+    *os.get_exec_path(),
+]
 config.environment["PATH"] = os.pathsep.join(map(without_ptxas, folders))
 for name in [name for name in config.environment if name.startswith("CUDA_")]:
     del config.environment[name]
@@ -71,12 +75,17 @@ run([ROOT / "install", "--plugin", PLUGIN, "--prefix", installed, llvm_tool("cla
 for major in {14, *range(18, 23)} - {MAJOR}:
     build = "" if major == 22 else f"llvm{major}"
     for name, paths in {
-        "opt": [Path(f"/usr/lib/llvm-{major}/bin/opt"), CACHE / f"llvm/{major}/bin/opt"],
+        "opt": [
+            Path(f"/usr/lib/llvm-{major}/bin/opt"),
+            CACHE / f"llvm/{major}/bin/opt",
+        ],
         "plugin": [ROOT / "target" / build / "release/libgepsink.so"],
     }.items():
         if found := next((path for path in paths if path.exists()), None):
             config.available_features.add(f"{name}-{major}")
-            config.substitutions.append((f"%{{{name}-{major}}}", shlex.quote(str(found))))
+            config.substitutions.append(
+                (f"%{{{name}-{major}}}", shlex.quote(str(found)))
+            )
 
 plugin = shlex.quote(str(PLUGIN.resolve()))
 checker = shlex.join(map(str, checker_command()))

@@ -51,7 +51,9 @@ def environment() -> dict[str, str]:
 
 
 def answers(arguments: argparse.Namespace) -> Iterator[Any]:
-    given = {key: vars(arguments)[key] for key in ("trials", "plan", "ptxas", "timeout")}
+    given = {
+        key: vars(arguments)[key] for key in ("trials", "plan", "ptxas", "timeout")
+    }
     parameters = [f"{key}={value}" for key, value in given.items() if value is not None]
     parameters += ["assume-no-wrap"] * arguments.assume_no_wrap
     request = {

@@ -17,6 +17,7 @@ unsafe extern "C" {
     // module.cpp
     fn gepsink_module_read(name: Text, bytes: Text, error: *mut c_void) -> LLVMModuleRef;
     fn gepsink_module_verify(module: LLVMModuleRef, error: *mut c_void);
+    fn gepsink_knows_processor(run: *mut Run, name: Text) -> bool;
     fn gepsink_module_intrinsic(module: LLVMModuleRef) -> Text;
     fn gepsink_module_visit(
         module: LLVMModuleRef,
@@ -93,6 +94,12 @@ impl Module {
         let path = path.as_os_str().as_bytes();
         let path = Text::new(path.as_ptr().cast(), path.len());
         attempt(|error| unsafe { gepsink_module_write(self.0, path, as_bitcode, error) })
+    }
+}
+
+impl Function<'_> {
+    pub fn has_known_processor(&self) -> bool {
+        unsafe { gepsink_knows_processor(self.run, self.processor().as_str().into()) }
     }
 }
 

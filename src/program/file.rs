@@ -29,12 +29,18 @@ struct Row {
     reason: String,
 }
 
-fn plan_function(function: &Function, settings: &Settings) -> Result<Row, String> {
+fn plan_function(
+    function: &Function,
+    request: &Request,
+    settings: &Settings,
+) -> Result<Row, String> {
     let (kernel, target) = (function.name(), function.processor());
     if function.target() == Target::Other {
         return Err("its target is neither amdgcn nor nvptx".to_owned());
-    } else if target.is_empty() {
+    } else if request.processor.is_empty() && function.attribute("target-cpu").is_empty() {
         return Err(format!("{kernel} has no target-cpu: give --processor"));
+    } else if !function.has_known_processor() {
+        return Err(format!("LLVM 22 knows no processor '{target}' for its target"));
     }
     let parameters = settings.of(function).expect("the error has ended the program");
     let Decision { number, stock, chosen, reason } = planner::report(function, &parameters);
@@ -53,11 +59,10 @@ pub fn plan(request: &Request, input: &Path, output: Option<&Path>) -> Result<()
     let visited = module.visit(&request.processor, |function| {
         if result.is_ok() {
             answer(&json!({ "starting": function.name(), "of": total }));
-            result = plan_function(function, &settings).map(|row| answer(&row));
+            result = plan_function(function, request, &settings).map(|row| answer(&row));
         }
     });
-    visited.map_err(|_| in_file("its target is neither amdgcn nor nvptx".to_owned()))?;
-    result.map_err(in_file)?;
+    visited.and(result).map_err(in_file)?;
     output
         .map_or(Ok(()), |path| module.write(path).map_err(|cause| format!("cannot write {cause}")))
 }

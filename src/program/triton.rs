@@ -7,7 +7,7 @@ use super::Shown;
 use crate::llvm::{Function, Mirror, Module};
 use crate::passes::Parameters;
 use crate::plan::Planner;
-use crate::trial::{Launch, Rule, amdgpu, nvptx, shortlist};
+use crate::trial::{Launch, Rule, amdgpu, nvptx};
 
 /// For each declaration, the name under which this LLVM knows the intrinsic with that very type.
 pub fn intrinsics(declarations: Vec<String>) -> Vec<Option<String>> {
@@ -42,7 +42,9 @@ fn offer(function: &Function, parameters: &Parameters) -> Result<Offer, String> 
         None if parameters.trials() == 0 => {
             Vec::from_iter(planner.guess().and_then(|guess| guess.number_among(&plans)))
         }
-        None => shortlist(&plans, &planner.stock, parameters.trials()),
+        // They are compiled side by side, so no trial can steer the next. Estimates pass over
+        // none, because they are made for LLVM 22's back ends.
+        None => (1..=plans.len()).take(parameters.trials()).collect(),
     };
     let candidate = |number: usize| {
         let body = number.checked_sub(1).map_or(&mirror.body, |index| &plans[index].body);

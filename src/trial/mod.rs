@@ -11,8 +11,6 @@ use std::time::Duration;
 
 pub use figures::{Change, Figures, Rule};
 pub use search::Search;
-#[cfg(feature = "program")]
-pub use search::shortlist;
 
 use crate::ir::{Body, Oracle, Target};
 use crate::llvm::Mirror;

@@ -54,9 +54,3 @@ impl Search<'_> {
         })
     }
 }
-
-/// The numbers of at most `count` plans to compile all at once, with no figures to go by.
-#[cfg(feature = "program")]
-pub fn shortlist(plans: &[Plan], _stock: &Estimate, count: usize) -> Vec<usize> {
-    (1..=plans.len()).take(count).collect()
-}

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+import packages
+
 ROOT = Path(__file__).resolve().parents[2]
 PLUGIN = os.environ.get("GEPSINK_PLUGIN") or ROOT / "target/release/libgepsink.so"
 
@@ -54,8 +56,51 @@ def bench(folder):
 def repository(tmp_path_factory):
     """A git repository, outside the checkout, with the files as they are now."""
     path = tmp_path_factory.mktemp("source") / "gepsink"
-    shutil.copytree(ROOT, path, ignore=shutil.ignore_patterns("target", ".?*", "__pycache__"))
+    shutil.copytree(
+        ROOT, path, ignore=shutil.ignore_patterns("target", ".?*", "__pycache__")
+    )
     identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
     for command in (["init", "-b", "main"], ["add", "-A"], ["commit", "-m", "All"]):
         subprocess.run(["git", *identity, *command], cwd=path, check=True)
     return path
+
+
+@pytest.fixture(scope="session")
+def wheel():
+    """The wheel, built as docs/triton.md says."""
+    folder = ROOT / "target/wheel/dist"
+    shutil.rmtree(folder, ignore_errors=True)
+    maturin = Path(sys.executable).with_name("maturin")
+    subprocess.run([maturin, "build", "--release", "-o", folder], cwd=ROOT, check=True)
+    (path,) = folder.glob("*.whl")
+    return path
+
+
+def install_in_new_environment(folder, requirement):
+    subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+    subprocess.run([folder / "bin/pip", "install", "-q", requirement], check=True)
+    return folder / "bin/python"
+
+
+@pytest.fixture(scope="session")
+def wheel_python(request, tmp_path_factory):
+    """A Python outside the checkout that has the wheel, and nothing else."""
+    if ready := os.environ.get("GEPSINK_WHEEL_PYTHON"):
+        return Path(ready)
+    folder = tmp_path_factory.mktemp("a venv")
+    return install_in_new_environment(folder, request.getfixturevalue("wheel"))
+
+
+@pytest.fixture
+def in_triton(wheel_python, folder):
+    """Run that Python with a version of Triton. A test's runs share a cache."""
+
+    def run_python(version, *arguments):
+        variables = {
+            "PYTHONPATH": str(packages.wheel("triton", version)),
+            "TRITON_CACHE_DIR": str(folder / "cache"),
+            "TRITON_DEFAULT_FP_FUSION": "1",
+        }
+        return run([wheel_python, *arguments], cwd=folder, env=os.environ | variables)
+
+    return run_python

@@ -4,6 +4,7 @@ import os
 import shutil
 
 import pytest
+
 from conftest import PLUGIN, ROOT, run
 from toolchain import CACHE, LLVM_PREFIX, llvm_tool
 

@@ -20,14 +20,14 @@ def with_plan(config: Config, plan: int) -> Config:
 def expand_configs(
     configs: Iterable[Config], compile: Callable[[Config], Any]
 ) -> list[Config]:
-    """Return each config once for stock, and once for each plan that compiles differently.
+    """Return each config for stock, and for each plan that compiles differently.
 
     `compile` returns a config's compiled kernel. A config that does not compile is kept
     as it is, for the autotuner to judge.
     """
     if not _hooks.current:
         return list(configs)
-    expanded = []
+    expanded: list[Config] = []
     for config in configs:
         try:
             count = compile(with_plan(config, 0)).metadata.gepsink_plans
@@ -41,7 +41,7 @@ def expand_configs(
 
 
 def tune_plans(kernel: Kernel) -> Kernel:
-    """A decorator, above `@triton.autotune`, that lets it time each config's plans too."""
+    """A decorator, above `@triton.autotune`, that makes it time plans too."""
     tuner: Any = kernel
     while not isinstance(tuner, Autotuner):
         if not (tuner := getattr(tuner, "fn", None)):

@@ -40,7 +40,7 @@ class Child(Generic[Result]):
             os.setpgid(0, 0)
             for descriptor in (1, 2):
                 os.dup2(self.messages.fileno(), descriptor)
-            sys.stdout = sys.stderr = open(2, "w", closefd=False)  # noqa: SIM115
+            sys.stdout = sys.stderr = open(2, "w", closefd=False)
             warnings.simplefilter("ignore")
             result: Result | GepsinkError
             try:

@@ -30,7 +30,7 @@ class StagesHook:
 
     def __call__(self, *arguments: Any) -> Any:
         if not arguments:
-            # Since 3.7 this asks for a key and a hash. Ours are in the caches' keys already.
+            # Since 3.7 this asks for a key and a hash. The caches have ours already.
             return self.earlier() if self.earlier else ("", "")
         backend, stages, options = arguments[:3]
         ours = known.get(getattr(options, "gepsink", ""))
@@ -77,7 +77,7 @@ def with_our_options(parse_options: Any) -> Any:
 
 @functools.cache
 def patch_triton() -> None:
-    """These stay for good, so that a config's plan is still accepted after `disable`."""
+    """These stay, so that a config's plan is still accepted after `disable`."""
     for backend in backends.values():
         compiler = backend.compiler
         compiler.parse_options = with_our_options(compiler.parse_options)

@@ -2,9 +2,7 @@
 
 import contextlib
 import io
-import subprocess
 import sys
-import tempfile
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -15,6 +13,7 @@ from triton import knobs
 
 from gepsink._program import GepsinkError, ask
 from gepsink._report import Row, printable
+from gepsink.triton import _sass
 from gepsink.triton._children import run_all
 from gepsink.triton._options import Options
 from gepsink.triton._text import KERNEL, Translation
@@ -42,8 +41,10 @@ class Compiled:
 
     # For each stage: its input, its output, and what it added to the metadata.
     stages: dict[str, tuple[Any, Any, Metadata]]
-    # What the judge reads.
-    texts: dict[str, str]
+    assembly: str
+    binary: bytes
+    # What the last stage printed, which is the log of ptxas.
+    log: str
 
 
 class Compilation:
@@ -74,12 +75,24 @@ class Compilation:
             before = dict(metadata)
             with contextlib.redirect_stdout(io.StringIO()) as printed:
                 output = stage(source, metadata)
-            added = {k: v for k, v in metadata.items() if k not in before or before[k] != v}
+            added = {
+                k: v for k, v in metadata.items() if k not in before or before[k] != v
+            }
             stages[name], source = (source, output, added), output
         assembly, binary = (output for _, output, _ in stages.values())
-        listing = disassemble(binary) if self.is_nvidia else ""
-        texts = {"assembly": assembly, "ptxas": printed.getvalue(), "nvdisasm": listing}
-        return Compiled(stages, texts)
+        return Compiled(stages, assembly, binary, printed.getvalue())
+
+    def texts_to_judge(self, compiled: list[Compiled]) -> list[dict[str, str]]:
+        listings = [""] * len(compiled)
+        if self.is_nvidia:
+            cubins = [each.binary for each in compiled]
+            listings = _sass.listings(
+                cubins, compiled[0].assembly, self.options.timeout
+            )
+        return [
+            {"assembly": each.assembly, "ptxas": each.log, "nvdisasm": listing}
+            for each, listing in zip(compiled, listings, strict=True)
+        ]
 
     def choose(self, stock: str, metadata: Metadata, row: Row) -> str:
         options = self.options
@@ -99,16 +112,20 @@ class Compilation:
         except GepsinkError as error:
             raise GepsinkError(f"its IR could not be read: {error}") from None
         metadata["gepsink_plans"] = offer["count"]
-        candidates = [(k, translation.restore(text)) for k, text in offer["candidates"]]
+        candidates = [
+            (k, translation.restore(text)) for k, text in offer["candidates"] if k
+        ]
         modules = {"stock": (0, stock)} | {f"plan {k}": (k, ir) for k, ir in candidates}
 
-        jobs = {name: partial(self.trial, ir, metadata) for name, (_, ir) in modules.items()}
+        jobs = {
+            name: partial(self.trial, ir, metadata) for name, (_, ir) in modules.items()
+        }
         compiled = list(run_all(jobs, options.timeout).values())
         verdict = request(
             "judge",
             threads=metadata["num_warps"] * self.target.warp_size,
             shared_bytes=metadata["shared"],
-            outputs=[each.texts for each in compiled],
+            outputs=self.texts_to_judge(compiled),
         )
         best = verdict["best"] if options.plan is None else len(candidates)
         number, module = list(modules.values())[best]
@@ -123,16 +140,25 @@ class Compilation:
         if self.options.plan is not None:
             missing = f"there is no plan {self.options.plan}"
             return missing if self.options.plan else "stock was asked for"
-        reason = f"no plan beat it (trials: {trials})" if trials else "no plan promised a gain"
+        reason = (
+            f"no plan beat it (trials: {trials})"
+            if trials
+            else "no plan promised a gain"
+        )
         return reason + "; some indices may wrap" * may_wrap
 
     def plan(self, make_llvm_ir: Stage, source: Any, metadata: Metadata) -> Any:
-        """The stage that makes LLVM IR. Whatever goes wrong in gepsink, it gives stock."""
+        """The stage that makes LLVM IR. If gepsink fails, it gives stock."""
         stock = make_llvm_ir(source, metadata)
         found = KERNEL.search(str(stock))
         name = found[1] if found else str(metadata.get("name", "a kernel"))
         row = Row(
-            kernel=name, target=self.processor, plan=0, before=None, after=None, reason=""
+            kernel=name,
+            target=self.processor,
+            plan=0,
+            before=None,
+            after=None,
+            reason="",
         )
         metadata["gepsink_plans"] = 0
         try:
@@ -144,11 +170,3 @@ class Compilation:
             module = stock
         metadata["gepsink_report"] = row
         return module
-
-
-def disassemble(cubin: bytes) -> str:
-    with tempfile.NamedTemporaryFile() as file:
-        file.write(cubin)
-        file.flush()
-        command = [knobs.nvidia.nvdisasm.path, "--print-code", "--no-dataflow", file.name]
-        return subprocess.check_output(command, text=True, errors="replace")

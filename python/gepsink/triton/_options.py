@@ -18,13 +18,9 @@ class Options:
             value = getattr(self, name)
             is_valid = type(value) is int and least <= value < 2**31
             if not is_valid and (name, value) != ("plan", None):
-                raise ValueError(
-                    f"gepsink: {name} must be a whole number from {least}, not {value!r}"
-                )
-        if not isinstance(self.assume_no_wrap, bool):
-            raise ValueError(
-                f"gepsink: assume_no_wrap must be True or False, not {self.assume_no_wrap!r}"
-            )
+                raise ValueError(f"gepsink: {name} is {value!r}, not an int >= {least}")
+        if self.assume_no_wrap not in (False, True):
+            raise ValueError("gepsink: assume_no_wrap must be True or False")
 
     @property
     def parameters(self) -> str:

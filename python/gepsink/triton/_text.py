@@ -4,10 +4,10 @@ The two are different versions, so Triton's module is never printed by ours. Our
 a copy in which whatever it might not know is hidden behind a stand-in:
 
     %5 = fmul float %4, f0x3FB8AA3B, !dbg !12
-    %5 = fmul float %4, bitcast (i32 ptrtoint (ptr @gepsink.float.0 to i32) to float), !gepsink.17 !0
+    %5 = fmul float %4, bitcast (... @gepsink.float.0 ... to float), !gepsink.17 !{}
 
-Only the kernel's instructions come back, with each stand-in replaced by the text that it
-stood for. Declarations, attributes, globals and metadata stay Triton's own bytes.
+Only the kernel's instructions come back, with each stand-in replaced by the text that
+it stood for. Declarations, attributes, globals and metadata stay Triton's own bytes.
 
 The copy keeps all that says when a value is poison. What it drops could only have
 allowed more.
@@ -26,8 +26,10 @@ KERNEL = re.compile(
 )
 GROUP = re.compile(r"^attributes #(\d+) = \{(.*)\}$", re.MULTILINE)
 GROUP_USE = re.compile(rf"{STRING}|(?<= )#(\d+)")
-ATTACHMENT = re.compile(r"(,?) !([-\w.]+) !(\d+)")
+ATTACHMENT = re.compile(rf"{STRING}|,? !(?P<kind>[-\w.]+) !(?P<node>\d+)")
 LAST_ATTACHMENTS = re.compile(r"(?:, ![-\w.]+ !\d+)+$")
+# Of all instructions, only a switch has several lines.
+ENDS_INSTRUCTION = re.compile(r"  \S(?:.*[^[])?")
 POISON_METADATA = ("range", "nonnull", "align", "noundef")
 DECLARATION = re.compile(rf"^declare [^@\n]*@({NAME})\(.*$", re.MULTILINE)
 FLOAT_BITS = {"half": 16, "bfloat": 16, "float": 32, "double": 64}
@@ -40,13 +42,16 @@ TOKEN = re.compile(
 )
 STAND_IN = re.compile(
     rf"{STRING}|@(?P<callee>(?:llvm|gepsink\.hidden)\.[\w.]+)"
-    r"|bitcast \(i\d+ ptrtoint \(ptr @gepsink\.float\.(?P<literal>\d+) to i\d+\) to \w+\)"
+    r"|bitcast \(i\d+ ptrtoint "
+    r"\(ptr @gepsink\.float\.(?P<literal>\d+) to i\d+\) to \w+\)"
 )
 TRIPLES = {"gfx": "amdgcn-amd-amdhsa", "sm_": "nvptx64-nvidia-cuda"}
 
 
 def without_attachments(line: str, keep: tuple[str, ...] = ()) -> str:
-    return ATTACHMENT.sub(lambda found: found[0] if found[2] in keep else "", line)
+    return ATTACHMENT.sub(
+        lambda found: found[0] if found["kind"] in (None, *keep) else "", line
+    )
 
 
 class Translation:
@@ -74,7 +79,7 @@ class Translation:
     def name_intrinsics(
         self, recognize: Callable[[list[str]], list[str | None]]
     ) -> dict[str, str]:
-        """One that our LLVM would upgrade, or does not know, becomes a plain function."""
+        """One that our LLVM would upgrade, or lacks, becomes a plain function."""
         declarations = {
             found[1]: re.sub(r" #\d+$", "", without_attachments(found[0]))
             for found in DECLARATION.finditer(self.original)
@@ -83,8 +88,12 @@ class Translation:
         names: dict[str, str] = {}
         known = recognize(list(declarations.values()))
         for theirs, ours in zip(declarations, known, strict=True):
-            is_taken = ours != theirs and (ours in declarations or ours in names.values())
-            names[theirs] = ours if ours and not is_taken else f"gepsink.hidden.{theirs}"
+            is_taken = ours != theirs and (
+                ours in declarations or ours in names.values()
+            )
+            names[theirs] = (
+                ours if ours and not is_taken else f"gepsink.hidden.{theirs}"
+            )
         return names
 
     def hide(self, line: str) -> str:
@@ -99,28 +108,35 @@ class Translation:
                 return token[0]
             number = self.literals.setdefault(token[0], len(self.literals))
             bits = f"i{FLOAT_BITS[ty]}"
-            return f"bitcast ({bits} ptrtoint (ptr @gepsink.float.{number} to {bits}) to {ty})"
+            integer = f"ptrtoint (ptr @gepsink.float.{number} to {bits})"
+            return f"bitcast ({bits} {integer} to {ty})"
 
         return TOKEN.sub(replace, line)
 
     def copied_lines(self, triple: str) -> Iterator[str]:
         yield f'target triple = "{triple}"'
-        text, needed = self.original, set()
+        text = self.original
+        needed: set[str] = set()
         for line in text.splitlines():
             if not line or line.startswith(("!", ";", "attributes", "target triple")):
                 continue
-            found = LAST_ATTACHMENTS.search(line) if line.startswith(" ") else None
+            found = LAST_ATTACHMENTS.search(line)
             line = self.hide(without_attachments(line, POISON_METADATA))
-            if found:
-                needed.update(each[3] for each in ATTACHMENT.finditer(line))
+            if ENDS_INSTRUCTION.fullmatch(line):
+                needed.update(
+                    each["node"] for each in ATTACHMENT.finditer(line) if each["node"]
+                )
                 line += f", !gepsink.{len(self.attachments)} !{{}}"
-                self.attachments.append(found[0])
+                self.attachments.append(found[0] if found else "")
             yield line
         for number in self.literals.values():
             yield f"@gepsink.float.{number} = external global i8"
         for number, attributes in GROUP.findall(text):
-            kept = re.findall(rf"{STRING}(?:={STRING})?|\b(?:convergent|optnone)\b", attributes)
-            yield f'attributes #{number} = {{ {" ".join(kept)} "gepsink.group"="{number}" }}'
+            kept = re.findall(
+                rf"{STRING}(?:={STRING})?|\b(?:convergent|optnone)\b", attributes
+            )
+            kept.append(f'"gepsink.group"="{number}"')
+            yield f"attributes #{number} = {{ {' '.join(kept)} }}"
         for number in sorted(needed):
             yield from re.findall(rf"^!{number} = .*$", text, re.MULTILINE)
 

@@ -10,6 +10,7 @@
 #include "llvm/IR/Intrinsics.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/IRReader/IRReader.h"
+#include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/SourceMgr.h"
@@ -35,8 +36,10 @@ std::unique_ptr<TargetMachine> machineFor(Module &M, StringRef Processor,
   LLVMInitializeNVPTXAsmPrinter();
   const Triple &Platform = M.getTargetTriple();
   const Target *Found = TargetRegistry::lookupTarget(Platform, Error);
-  if (!Found)
+  if (!Found) {
+    Error = "its target is neither amdgcn nor nvptx";
     return nullptr;
+  }
   // This option makes the back end's data layout agree with Triton's.
   if (Platform.isNVPTX() && M.getDataLayout().getPointerSizeInBits(3) == 32)
     cl::getRegisteredOptions()["nvptx-short-ptr"]->addOccurrence(0, "", "");
@@ -54,7 +57,9 @@ extern "C" {
 Module *gepsink_module_read(Text Name, Text Bytes, Buffer *Error) {
   auto LayoutOf = [](StringRef Platform,
                      StringRef Given) -> std::optional<std::string> {
-    if (Given.empty() && Triple(Platform).isGPU())
+    // AMDGPU has one layout. llvm-as may have stored only a part of it.
+    if (Triple(Platform).isAMDGCN() ||
+        (Triple(Platform).isNVPTX() && Given.empty()))
       return Triple(Platform).computeDataLayout();
     return std::nullopt;
   };
@@ -77,10 +82,15 @@ void gepsink_module_verify(Module *M, Buffer *Error) {
   gepsink_append(Error, Text::of(Message));
 }
 
+bool gepsink_knows_processor(Run *R, Text Name) {
+  return R->Machine->getMCSubtargetInfo()->isCPUStringValid(Name.ref());
+}
+
 // The name of the module's one function, if that is a well-formed intrinsic.
 Text gepsink_module_intrinsic(Module *M) {
   SmallVector<Type *> Overloads;
-  if (M->size() == 1 && Intrinsic::getIntrinsicSignature(&*M->begin(), Overloads))
+  if (M->size() == 1 &&
+      Intrinsic::getIntrinsicSignature(&*M->begin(), Overloads))
     return Text::of(M->begin()->getName());
   return {};
 }

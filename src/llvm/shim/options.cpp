@@ -18,8 +18,9 @@ struct Options {
       cl::desc("For tests: fail just before this function is rewritten")};
 
   // Each of these is "gepsink-" and the name of a parameter. Rust checks them.
-  cl::opt<std::string> Trials{"gepsink-trials", cl::value_desc("N"),
-                              cl::desc("Compile at most N plans besides stock")};
+  cl::opt<std::string> Trials{
+      "gepsink-trials", cl::value_desc("N"),
+      cl::desc("Compile at most N plans besides stock")};
   cl::opt<std::string> Plan{"gepsink-plan", cl::value_desc("K"),
                             cl::desc("Apply plan K with no trial")};
   cl::opt<std::string> Ptxas{"gepsink-ptxas", cl::value_desc("path"),

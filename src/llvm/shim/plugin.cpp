@@ -56,7 +56,7 @@ constexpr StringLiteral Names[] = {"gepsink",
                                    "split-gep-const-offset",
                                    "print<gepsink>",
                                    "print<gep-subscripts>",
-"record-gepsink-options"};
+                                   "record-gepsink-options"};
 
 // The pass manager tells passes apart by their C++ type.
 template <size_t Kind> struct Pass : PassInfoMixin<Pass<Kind>> {
@@ -127,7 +127,8 @@ void registerCallbacks(PassBuilder &Builder) {
         RustPass *Rust =
             Inner.empty() ? gepsink_pass_parse(Text::of(Name)) : nullptr;
         if (Rust)
-          withPass(Rust, Machine, [&](auto P) { Passes.addPass(std::move(P)); });
+          withPass(Rust, Machine,
+                   [&](auto P) { Passes.addPass(std::move(P)); });
         return Rust != nullptr;
       });
 

@@ -33,7 +33,7 @@ def build(*options, **variables):
     print(*options, variables, text, sep="\n")
     assert result.returncode == 0
     assert not re.search("(clang|lld|wrapper): warning", text)
-    # Since LLVM 21, OpenCL has a function beside each kernel, for other kernels to call.
+    # Since LLVM 21, each OpenCL kernel has a twin for other kernels to call.
     text = re.sub(".*__clang_ocl_kern_imp_.*", "", text)
     return text, sorted(re.findall(r"(swizzle|wraps)\w* uses plan", text))
 

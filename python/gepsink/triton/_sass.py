@@ -1,0 +1,60 @@
+"""Lists the machine code of several cubins with one run of nvdisasm.
+
+nvdisasm takes longer to start than a small kernel takes to compile. So it gets the code
+of all the cubins as one raw binary, and the listing is cut apart again.
+"""
+
+import bisect
+import itertools
+import re
+import struct
+import subprocess
+import tempfile
+
+from triton import knobs
+
+EXECUTABLE = 4
+INSTRUCTION = re.compile(r"^\s*/\*([0-9a-f]+)\*/.*$", re.MULTILINE)
+BRANCH = re.compile(r"(\bBRA\b[^;]*)0x([0-9a-f]+)")
+# Only a cubin's own tables say where these go.
+INDIRECT = re.compile(r"\b(BRXU?|CALL|JMXU?)\b")
+
+
+def nvdisasm(contents: bytes, options: list[str], timeout: float) -> str:
+    with tempfile.NamedTemporaryFile() as file:
+        file.write(contents)
+        file.flush()
+        command = [knobs.nvidia.nvdisasm.path, "--no-dataflow", *options, file.name]
+        return subprocess.run(
+            command, capture_output=True, text=True, timeout=timeout, check=True
+        ).stdout
+
+
+def code_of(cubin: bytes) -> bytes:
+    """Return the executable sections of a 64-bit ELF file."""
+    table, size, count = struct.unpack_from("<Q10xHH", cubin, 0x28)
+    headers = (
+        struct.unpack_from("<8xQ8xQQ", cubin, table + size * n) for n in range(count)
+    )
+    return b"".join(
+        cubin[start : start + length]
+        for flags, start, length in headers
+        if flags & EXECUTABLE
+    )
+
+
+def listings(cubins: list[bytes], ptx: str, timeout: float) -> list[str]:
+    """Return, for each cubin, its instructions with labels where branches go."""
+    codes = [code_of(cubin) for cubin in cubins]
+    (architecture,) = re.findall(r"^\.target sm_(\w+)", ptx, re.MULTILINE)
+    whole = nvdisasm(b"".join(codes), ["--binary", f"SM{architecture}"], timeout)
+    if INDIRECT.search(whole):
+        return [nvdisasm(cubin, ["--print-code"], timeout) for cubin in cubins]
+    targets = {int(address, 16) for _, address in BRANCH.findall(whole)}
+    ends = list(itertools.accumulate(map(len, codes)))
+    parts: list[list[str]] = [[] for _ in cubins]
+    for line in INSTRUCTION.finditer(BRANCH.sub(r"\1`(.L_x_\2)", whole)):
+        address = int(line[1], 16)
+        part = parts[bisect.bisect(ends, address)]
+        part += [f".L_x_{address:x}:"] * (address in targets) + [line[0]]
+    return ["\n".join(part) for part in parts]

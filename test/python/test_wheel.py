@@ -1,0 +1,102 @@
+"""Installing the wheel, and its `gepsink` command."""
+
+import json
+import os
+import pty
+import subprocess
+
+import pytest
+
+import packages
+from conftest import ROOT, install_in_new_environment, run
+from toolchain import llvm_tool
+
+GAIN = ROOT / "test/Inputs/gain.gfx942.ll"
+
+
+@pytest.fixture
+def gepsink(wheel_python, folder):
+    command = wheel_python.with_name("gepsink")
+    return lambda *arguments, **options: run(
+        [command, *arguments], cwd=folder, **options
+    )
+
+
+def test_the_wheel_is_small_and_needs_no_llvm(wheel, wheel_python):
+    assert wheel.stat().st_size < 45e6
+    libraries = run(["ldd", wheel_python.with_name("gepsink-plan")]).stdout
+    assert "libc.so" in libraries
+    assert not any(name in libraries for name in ("LLVM", "libz", "libxml"))
+
+
+def test_pip_installs_from_a_git_url(repository, folder, monkeypatch):
+    monkeypatch.setenv("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0")
+    python = install_in_new_environment(folder, f"git+file://{repository}")
+    assert "35 -> 17" in run([python.with_name("gepsink"), GAIN], cwd=folder).stdout
+
+
+def test_the_table_and_the_json_say_the_same(gepsink):
+    (row,) = json.loads(gepsink("--json", GAIN).stdout)
+    before, after = row["before"]["instructions"], row["after"]["instructions"]
+    assert after < before
+    titles, line = gepsink(GAIN).stdout.splitlines()
+    assert titles.split()[:4] == ["Kernel", "Target", "Plan", "Registers"]
+    assert line.startswith("gain    gfx942  1")
+    assert line.endswith(f"{before} -> {after}")
+
+
+def test_text_and_bitcode_go_in_and_out(gepsink, folder):
+    subprocess.run([llvm_tool("llvm-as"), GAIN, "-o", folder / "in.bc"], check=True)
+    assert gepsink("in.bc", "-o", "out.bc").returncode == 0
+    assert (folder / "out.bc").read_bytes().startswith(b"BC")
+    assert gepsink("out.bc", "--plan=0", "-o", "out.ll").returncode == 0
+    assert "offset" in run([llvm_tool("llc"), "-o", "-", folder / "out.ll"]).stdout
+    assert "no plan promised a gain" in gepsink("out.ll").stdout
+
+
+def test_nvptx_is_measured_with_the_ptxas_of_triton(gepsink):
+    source = ROOT / "test/Inputs/gain.sm_90.ll"
+    with_triton = os.environ | {"PYTHONPATH": str(packages.triton())}
+    (row,) = json.loads(gepsink("--json", source, env=with_triton).stdout)
+    assert row["after"]["instructions"] < row["before"]["instructions"]
+    assert "'nothing' is not a program" in gepsink(source, "--ptxas=nothing").stdout
+
+
+def test_a_terminal_sees_progress_and_names_stay_text(wheel_python, folder):
+    path = folder / "odd.ll"
+    path.write_text(GAIN.read_text().replace("@gain", r'@"a\1B[2Jb"'))
+    ours, theirs = pty.openpty()
+    command = [wheel_python.with_name("gepsink"), path]
+    table = subprocess.check_output(command, stderr=theirs, text=True)
+    assert os.read(ours, 100) == b"[1/1] a\\x1b[2Jb\r\n"
+    assert "a\\x1b[2Jb" in table
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        (
+            "%lane = and",
+            "%lane = nonsense",
+            "bad.ll:10:11: expected instruction opcode",
+        ),
+        ("and i32 %id", "and i32 %i0", "bad.ll: the IR is not valid: Instruction does"),
+        ("amdgcn-amd-amdhsa", "x86_64-linux", "bad.ll: its target is neither amdgcn"),
+        ("gfx942", "gfx1", "bad.ll: LLVM 22 knows no processor 'gfx1'"),
+        ('"target-cpu"', '"other"', "bad.ll: gain has no target-cpu: give --processor"),
+    ],
+)
+def test_a_bad_file_is_named_and_the_output_is_kept(gepsink, folder, old, new, cause):
+    (folder / "bad.ll").write_text(GAIN.read_text().replace(old, new))
+    (folder / "out.ll").write_text("earlier")
+    result = gepsink("bad.ll", "-o", "out.ll")
+    assert (result.returncode, result.stdout) == (1, "")
+    assert cause in result.stderr
+    assert (folder / "out.ll").read_text() == "earlier"
+    assert len(list(folder.iterdir())) == 2
+
+
+def test_missing_paths_and_bad_options_are_named(gepsink):
+    assert "gone.ll: No such file" in gepsink("gone.ll").stderr
+    assert "a/out.ll: no such folder" in gepsink(GAIN, "-o", "a/out.ll").stderr
+    assert "'-1' is not a whole number" in gepsink(GAIN, "--trials=-1").stderr

@@ -1,0 +1,270 @@
+"""gepsink.triton as a user drives it. test_triton.py runs this beside each Triton."""
+
+import os
+import sys
+import tempfile
+import time
+import unittest
+import warnings
+from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
+from unittest import mock
+
+import triton
+import triton.language as tl
+from triton import knobs
+from triton.backends.compiler import GPUTarget
+from triton.runtime.jit import MockTensor
+
+import gepsink.triton
+from gepsink.triton import _hooks, _kernel
+
+AMD, NVIDIA = GPUTarget("hip", "gfx942", 64), GPUTarget("cuda", 90, 32)
+
+
+def rows(source, out, stride, count, ROWS: tl.constexpr):
+    """Its 32-bit indices may wrap, so it gains most from assume_no_wrap."""
+    lane = tl.program_id(0) * 256 + tl.arange(0, 256)
+    total = tl.zeros([256], tl.float32)
+    for step in range(count):
+        for row in tl.static_range(ROWS):
+            total += tl.exp(0.1 * tl.load(source + (lane * stride + step + row * 24)))
+    tl.store(out + lane, tl.maximum(total, float("-inf")))
+
+
+def product(source, out, stride, count, ROWS: tl.constexpr):
+    tile = tl.arange(0, 64)[:, None] * stride + tl.arange(0, 64)[None, :]
+    total = tl.zeros([64, 64], tl.float32)
+    for step in range(count):
+        left = tl.load(source + tile + step * 64).to(tl.float16)
+        total += tl.dot(left, tl.trans(left))
+    tl.store(out + tile, total)
+
+
+@triton.jit(noinline=True)
+def helper(pointer):
+    return tl.load(pointer) * 0.3
+
+
+def calls(source, out, stride, count, ROWS: tl.constexpr):
+    tl.device_print("a %s; !dbg !1 #0 float 1.5", stride)
+    tl.store(out + tl.arange(0, 256), helper(source) + helper(source + count))
+
+
+def compile(function=rows, target=AMD, **options):
+    types = {"source": "*fp32", "out": "*fp32", "stride": "i32", "count": "i32"}
+    source = triton.compiler.ASTSource(
+        triton.jit(function), {**types, "ROWS": "constexpr"}, {"ROWS": 12}
+    )
+    return triton.compile(source, target=target, options=options)
+
+
+def row_of(kernel):
+    return kernel.metadata.gepsink_report
+
+
+class Driver:
+    """A GPU that runs nothing, and remembers the binary of the last launch."""
+
+    launched = None
+    utils = SimpleNamespace(
+        get_device_properties=lambda device: {"max_shared_mem": 65536},
+        load_binary=lambda name, binary, *_: (1, binary, 0, 0, 1024),
+        unload_module=lambda module: None,
+    )
+
+    def launcher_cls(self, source, metadata):
+        return lambda x, y, z, stream, binary, *_: setattr(self, "launched", binary)
+
+    def get_current_device(self):
+        return 0
+
+    def get_current_stream(self, device):
+        return 0
+
+    def get_current_target(self):
+        return AMD
+
+
+DRIVER = Driver()
+ARGUMENTS = (MockTensor(tl.float32), MockTensor(tl.float32), 3, 5)
+
+
+class Scenarios(unittest.TestCase):
+    def setUp(self):
+        cache = tempfile.TemporaryDirectory()
+        self.addCleanup(cache.cleanup)
+        self.addCleanup(gepsink.triton.disable)
+        os.environ["TRITON_CACHE_DIR"] = cache.name
+        _hooks.rows.clear()
+        _kernel.warned.clear()
+
+    def test_both_back_ends_gain_and_the_report_says_so(self):
+        for target in (AMD, NVIDIA):
+            stock = compile(target=target)
+            with gepsink.triton.enable(assume_no_wrap=True):
+                planned = compile(target=target)
+            self.assertNotEqual(planned.kernel, stock.kernel)
+            before, after = row_of(planned)["before"], row_of(planned)["after"]
+            self.assertLess(after["loop_instructions"], before["loop_instructions"])
+            change = f"{before['instructions']} -> {after['instructions']}"
+            self.assertIn(change, gepsink.triton.report())
+        targets = [row["target"] for row in gepsink.triton.report().rows]
+        self.assertEqual(targets, ["gfx942", "sm_90"])
+
+    def test_the_binary_that_is_kept_is_the_one_that_its_ir_compiles_to(self):
+        with gepsink.triton.enable(assume_no_wrap=True):
+            kept = compile()
+            with (
+                knobs.amd.scope(),
+                knobs.compilation.scope(),
+                mock.patch("builtins.print"),
+            ):
+                knobs.amd.dump_amdgcn = knobs.compilation.always_compile = True
+                self.assertEqual(compile().kernel, kept.kernel)
+
+    def test_occupancy_counts_shared_memory(self):
+        with gepsink.triton.enable(plan=0):
+            kernel = compile(product, num_warps=1)
+        blocks = 65536 // kernel.metadata.shared
+        self.assertLessEqual(row_of(kernel)["before"]["occupancy"], blocks / 4)
+        self.assertIn("stock was asked for", gepsink.triton.report())
+
+    def test_a_warm_cache_keeps_each_setting_apart(self):
+        stock = compile().kernel
+        with gepsink.triton.enable(assume_no_wrap=True):
+            planned = compile().kernel
+            with gepsink.triton.enable(plan=0):
+                self.assertEqual(compile().kernel, stock)
+            _hooks.rows.clear()
+            with mock.patch.object(_kernel, "ask") as program:
+                self.assertEqual(compile().kernel, planned)
+            program.assert_not_called()
+            self.assertEqual(len(gepsink.triton.report().rows), 1)
+        self.assertNotEqual(planned, stock)
+        self.assertEqual(compile().kernel, stock)
+
+    def test_a_function_that_has_run_follows_the_switch(self):
+        kernel, binaries = triton.jit(rows), []
+        for is_on in (False, True, False):
+            gepsink.triton.disable()
+            if is_on:
+                gepsink.triton.enable(assume_no_wrap=True)
+            kernel[(1,)](*ARGUMENTS, ROWS=12)
+            binaries.append(DRIVER.launched)
+        self.assertNotEqual(binaries[0], binaries[1])
+        self.assertEqual(binaries[0], binaries[2])
+
+    def test_the_users_hooks_run_once_and_come_back(self):
+        seen, listener = [], mock.Mock()
+
+        def hook(*arguments):
+            if arguments:
+                stages, make = arguments[1], arguments[1]["amdgcn"]
+                stages["amdgcn"] = lambda ir, data: seen.append(ir) or make(ir, data)
+            return "key", "1"
+
+        with knobs.runtime.scope(), knobs.compilation.scope():
+            knobs.runtime.add_stages_inspection_hook = hook
+            knobs.compilation.listener = listener
+            with gepsink.triton.enable(assume_no_wrap=True):
+                kernel = compile()
+            self.assertIs(knobs.runtime.add_stages_inspection_hook, hook)
+            self.assertIs(knobs.compilation.listener, listener)
+        self.assertEqual(seen, [kernel.asm["llir"]])
+        self.assertGreater(row_of(kernel)["plan"], 0)
+        listener.assert_called_once()
+
+    def assert_falls_back(self, cause, **options):
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            with gepsink.triton.enable(assume_no_wrap=True, **options):
+                kernel = compile()
+                compile(num_warps=2)
+        (warning,) = [str(w.message) for w in caught if "gepsink" in str(w.message)]
+        self.assertRegex(warning, f"gepsink left rows as it was: {cause}")
+        self.assertRegex(gepsink.triton.report(), f"error: {cause}")
+        return kernel.kernel
+
+    def test_unreadable_ir_gives_one_warning_and_stock(self):
+        with mock.patch.object(_kernel.Translation, "hide", return_value="nonsense"):
+            kernel = self.assert_falls_back("its IR could not be read: .*expected")
+            _kernel.warned.clear()
+            with warnings.catch_warnings(), gepsink.triton.enable():
+                warnings.filterwarnings("error", "gepsink")
+                self.assertEqual(compile().kernel, kernel)
+        self.assertEqual(kernel, compile().kernel)
+
+    def test_a_candidate_that_crashes_the_back_end_gives_stock(self):
+        broken = "define amdgpu_kernel void @rows() { nonsense }"
+        with mock.patch.object(_kernel.Translation, "restore", return_value=broken):
+            kernel = self.assert_falls_back(r"plan \d did not compile: ")
+        self.assertEqual(kernel, compile().kernel)
+
+    def test_a_candidate_that_hangs_gives_stock(self):
+        with mock.patch.object(
+            _kernel.Compilation, "trial", lambda *_: time.sleep(600)
+        ):
+            kernel = self.assert_falls_back(".* in 1 s", timeout=1)
+        self.assertEqual(kernel, compile().kernel)
+        self.assertRaises(ChildProcessError, os.waitpid, -1, os.WNOHANG)
+
+    def test_other_gpus_and_calls_are_measured(self):
+        others = [GPUTarget("cuda", 80, 32), GPUTarget("cuda", 100, 32)]
+        others += [GPUTarget("hip", "gfx950", 64), GPUTarget("hip", "gfx1100", 32)]
+        with gepsink.triton.enable(plan=1, assume_no_wrap=True):
+            kernels = [compile(rows, target) for target in others]
+            kernels += [compile(calls, target) for target in (AMD, NVIDIA)]
+        for kernel in kernels:
+            self.assertIsNotNone(row_of(kernel)["after"], row_of(kernel))
+
+    def test_threads_compile_side_by_side(self):
+        jobs = [(target, warps) for target in (AMD, NVIDIA) for warps in (1, 2, 4)]
+        with gepsink.triton.enable(trials=2), ThreadPoolExecutor(6) as pool:
+            kernels = pool.map(lambda j: compile(rows, j[0], num_warps=j[1]), jobs)
+            for kernel in kernels:
+                self.assertIsNotNone(row_of(kernel)["after"], row_of(kernel))
+
+    def test_each_config_compiles_to_its_plan(self):
+        def build(config):
+            return compile(**config.all_kwargs())
+
+        with gepsink.triton.enable(assume_no_wrap=True):
+            configs = gepsink.triton.expand_configs([triton.Config({}, 2)], build)
+            kernels = [build(config) for config in configs]
+        plans = [config.kwargs["gepsink_plan"] for config in configs]
+        self.assertEqual([row_of(kernel)["plan"] for kernel in kernels], plans)
+        self.assertEqual(len({kernel.kernel for kernel in kernels}), len(plans))
+        self.assertGreater(len(plans), 1)
+        stock = compile(num_warps=2).kernel
+        self.assertEqual([kernels[0].kernel, build(configs[1]).kernel], [stock, stock])
+
+    def test_the_autotuner_launches_the_plan_that_was_fastest(self):
+        timed = []
+
+        def clock(launch, quantiles):
+            launch()
+            timed.append(DRIVER.launched)
+            return [1 if len(timed) == 2 else 2] * 3
+
+        tune = triton.autotune([triton.Config({"ROWS": 12})], ["count"], do_bench=clock)
+        kernel = gepsink.triton.tune_plans(tune(triton.jit(rows)))
+        with gepsink.triton.enable(assume_no_wrap=True):
+            kernel[(1,)](*ARGUMENTS)
+        self.assertEqual(len(set(timed)), len(timed))
+        self.assertEqual(DRIVER.launched, timed[1])
+        kernel[(1,)](*ARGUMENTS)
+        self.assertEqual(DRIVER.launched, timed[0])
+
+    def test_a_bad_option_is_refused_and_changes_nothing(self):
+        for name, value in [("trials", -1), ("plan", "1"), ("assume_no_wrap", "no")]:
+            with self.assertRaisesRegex(ValueError, name):
+                gepsink.triton.enable(**{name: value})
+        self.assertIsNone(knobs.runtime.add_stages_inspection_hook)
+
+
+if __name__ == "__main__":
+    triton.runtime.driver.set_active(DRIVER)
+    # Triton 3.6 imports PyTorch to ask whether an argument is one of its tensors.
+    sys.modules["torch"] = SimpleNamespace(Tensor=type("Tensor", (), {}))
+    unittest.main()
