@@ -129,8 +129,8 @@ class Translation:
                 line += f", !gepsink.{len(self.attachments)} !{{}}"
                 self.attachments.append(found[0] if found else "")
             yield line
-        for number in self.literals.values():
-            yield f"@gepsink.float.{number} = external global i8"
+        for literal in self.literals.values():
+            yield f"@gepsink.float.{literal} = external global i8"
         for number, attributes in GROUP.findall(text):
             kept = re.findall(
                 rf"{STRING}(?:={STRING})?|\b(?:convergent|optnone)\b", attributes
