@@ -16,11 +16,12 @@ class GepsinkError(Exception):
 
 @functools.cache
 def path() -> Path:
+    # pip install --target moves scripts without correcting its record of them.
+    if (moved := Path(__file__).parents[1] / "bin" / NAME).exists():
+        return moved
     for file in files("gepsink") or []:
         if file.name == NAME:
-            # pip install --target moves scripts without correcting its record.
-            moved = Path(__file__).parents[1] / "bin" / NAME
-            return moved if moved.exists() else Path(str(file.locate())).resolve()
+            return Path(str(file.locate())).resolve()
     raise GepsinkError(f"{NAME} is missing: install the gepsink wheel again")
 
 

@@ -65,6 +65,8 @@ def answers(arguments: argparse.Namespace) -> Iterator[Any]:
     if arguments.output:
         if not arguments.output.parent.is_dir():
             raise GepsinkError(f"cannot write {arguments.output}: no such folder")
+        if arguments.output in (Path("-"), Path("/dev/stdout")):
+            raise GepsinkError("standard output is for the table: give -o a file")
         paths.append(arguments.output.resolve())
     with tempfile.TemporaryFile("w+", errors="replace") as messages:
         with subprocess.Popen(

@@ -24,3 +24,7 @@ pub use form::{EXACT, Form};
 pub use interval::Interval;
 pub use no_wrap::flags_always_hold;
 pub use term::{Term, TermId, Terms};
+
+pub fn gcd(a: i128, b: i128) -> i128 {
+    if b == 0 { a.wrapping_abs() } else { gcd(b, a.wrapping_rem(b)) }
+}

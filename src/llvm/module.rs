@@ -1,6 +1,6 @@
 //! A whole module, for the program that is its own host.
 
-use std::ffi::c_void;
+use std::ffi::{CStr, CString, c_void};
 use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
@@ -62,6 +62,25 @@ impl Module {
     /// The name of its one function, if that is an intrinsic with the right type.
     pub fn only_intrinsic(&self) -> Option<String> {
         Some(unsafe { gepsink_module_intrinsic(self.0).to_text() }).filter(|name| !name.is_empty())
+    }
+
+    /// The type of its first function, as text.
+    pub fn first_signature(&self) -> Option<CString> {
+        unsafe {
+            let function = Some(LLVMGetFirstFunction(self.0)).filter(|raw| !raw.is_null())?;
+            let printed = LLVMPrintTypeToString(LLVMGlobalGetValueType(function));
+            let text = CStr::from_ptr(printed).to_owned();
+            LLVMDisposeMessage(printed);
+            Some(text)
+        }
+    }
+
+    pub fn triple(&self) -> String {
+        unsafe { CStr::from_ptr(LLVMGetTarget(self.0)) }.to_string_lossy().into_owned()
+    }
+
+    pub fn set_triple(&self, triple: &CStr) {
+        unsafe { LLVMSetTarget(self.0, triple.as_ptr()) }
     }
 
     pub fn definitions(&self) -> usize {

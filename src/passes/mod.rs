@@ -91,6 +91,7 @@ impl Pass {
         match self {
             Pass::Planner(settings) => {
                 settings.of(function).is_some_and(|parameters| planner::run(function, &parameters))
+                    | settings.record_if_early(function)
             }
             Pass::Record(settings) => stage::defer(function, settings),
             Pass::Sink => simple::sink(function),

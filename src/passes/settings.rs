@@ -9,6 +9,7 @@
 use std::env;
 
 use super::Parameters;
+use crate::ir::Target;
 use crate::llvm::{Function, host};
 
 const VARIABLE: &str = "GEPSINK_OPTIONS";
@@ -25,6 +26,7 @@ pub struct Settings {
 fn parse_from_code(list: &str) -> Result<Parameters, String> {
     match Parameters::parse(list)? {
         Parameters { ptxas: Some(_), .. } => Err("ptxas can't be set for one function".to_owned()),
+        Parameters { early: true, .. } => Err("early can't be set for one function".to_owned()),
         parameters => Ok(parameters),
     }
 }
@@ -73,10 +75,19 @@ impl Settings {
         combined().map_err(report).ok()
     }
 
+    /// Keeps a device link from planning what was planned early. Returns whether it had to.
+    pub fn record_if_early(&self, function: &Function) -> bool {
+        let is_early = self.general().early && function.target() != Target::Other;
+        if is_early {
+            function.set_attribute(RECORD, "off");
+        }
+        is_early
+    }
+
     /// Leaves the parameters on the function for the device link. Returns whether there were any.
     pub fn record(&self, function: &Function) -> bool {
         let mut parameters = self.general();
-        parameters.ptxas = None;
+        (parameters.ptxas, parameters.early) = (None, false);
         let list = parameters.list().join(";");
         if !list.is_empty() {
             function.set_attribute(RECORD, &list);

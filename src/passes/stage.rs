@@ -10,10 +10,10 @@ use crate::remark::Remark;
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[expect(dead_code, reason = "the shim makes the values")]
 pub enum Stage {
-    /// An ordinary compilation, as far as LLVM knows.
+    /// An ordinary compilation for AMDGPU, as far as LLVM knows.
     Compile,
     BeforeLink,
-    /// Nothing but the back end follows.
+    /// No link that optimizes follows.
     Last,
 }
 
@@ -41,13 +41,9 @@ fn clang_leaves_bitcode(arguments: &[String]) -> bool {
         .rfind(|argument| *argument == "-fgpu-rdc" || *argument == "-fno-gpu-rdc")
         .is_some_and(|last| last == "-fgpu-rdc");
     if has("-cc1") {
-        has("-emit-llvm-bc")
-            && arguments
-                .windows(2)
-                .any(|pair| pair[0] == "-triple" && pair[1].starts_with("amdgcn"))
-            && (is_relocatable || uses_linker_wrapper(arguments))
+        has("-emit-llvm-bc") && (is_relocatable || uses_linker_wrapper(arguments))
     } else {
-        is_relocatable && !has("-S") && arguments.iter().any(|text| text.contains("-arch=gfx"))
+        is_relocatable && !has("-S")
     }
 }
 
@@ -75,13 +71,12 @@ mod tests {
     }
 
     #[test]
-    fn only_amdgpu_bitcode_for_a_device_link_is_deferred() {
-        assert!(defers("clang -cc1 -triple amdgcn-amd-amdhsa -emit-llvm-bc -fgpu-rdc"));
-        assert!(!defers("clang -cc1 -triple amdgcn-amd-amdhsa -emit-llvm-bc"));
-        assert!(!defers("clang -cc1 -triple amdgcn-amd-amdhsa -emit-obj --offload-new-driver"));
-        assert!(!defers("clang -cc1 -triple nvptx64-nvidia-cuda -emit-llvm-bc -fgpu-rdc"));
-        assert!(defers("clang --offload-arch=gfx942 --cuda-device-only -c -fgpu-rdc"));
-        assert!(!defers("clang --offload-arch=gfx942 --cuda-device-only -fgpu-rdc -fno-gpu-rdc"));
-        assert!(!defers("clang --offload-arch=sm_90 --cuda-device-only -c -fgpu-rdc"));
+    fn only_bitcode_for_a_device_link_is_deferred() {
+        assert!(defers("clang -cc1 -emit-llvm-bc -fgpu-rdc"));
+        assert!(!defers("clang -cc1 -emit-llvm-bc"));
+        assert!(!defers("clang -cc1 -emit-obj --offload-new-driver"));
+        assert!(defers("clang --cuda-device-only -c -fgpu-rdc"));
+        assert!(!defers("clang --cuda-device-only -c -fgpu-rdc -fno-gpu-rdc"));
+        assert!(!defers("clang --cuda-device-only -S -fgpu-rdc"));
     }
 }

@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{Shown, answer};
-use crate::ir::Target;
 use crate::llvm::{Function, Module};
 use crate::passes::{Decision, Settings, planner};
 
@@ -35,9 +34,7 @@ fn plan_function(
     settings: &Settings,
 ) -> Result<Row, String> {
     let (kernel, target) = (function.name(), function.processor());
-    if function.target() == Target::Other {
-        return Err("its target is neither amdgcn nor nvptx".to_owned());
-    } else if request.processor.is_empty() && function.attribute("target-cpu").is_empty() {
+    if request.processor.is_empty() && function.attribute("target-cpu").is_empty() {
         return Err(format!("{kernel} has no target-cpu: give --processor"));
     } else if !function.has_known_processor() {
         return Err(format!("LLVM 22 knows no processor '{target}' for its target"));
@@ -54,6 +51,14 @@ pub fn plan(request: &Request, input: &Path, output: Option<&Path>) -> Result<()
     let settings = Settings::from_items(request.parameters.iter().map(String::as_str))?;
     let module = Module::read(&name, fs::read(input).map_err(|error| in_file(error.to_string()))?)?;
     module.verify().map_err(|cause| in_file(format!("the IR is not valid: {cause}")))?;
+    match module.triple() {
+        triple if triple.starts_with("amdgcn") || triple.starts_with("nvptx") => {}
+        // Triton's modules for NVIDIA are like this.
+        triple if triple.is_empty() && request.processor.starts_with("sm_") => {
+            module.set_triple(c"nvptx64-nvidia-cuda")
+        }
+        triple => return Err(in_file(format!("its target is '{triple}', not amdgcn or nvptx"))),
+    }
 
     let (total, mut result) = (module.definitions(), Ok(()));
     let visited = module.visit(&request.processor, |function| {

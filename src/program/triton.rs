@@ -11,7 +11,11 @@ use crate::trial::{Launch, Rule, amdgpu, nvptx};
 
 /// For each declaration, the name under which this LLVM knows the intrinsic with that very type.
 pub fn intrinsics(declarations: Vec<String>) -> Vec<Option<String>> {
-    let name = |text: String| Module::read("", text.into()).ok()?.only_intrinsic();
+    let name = |text: String| {
+        let plain = Module::read("", text.replace("@llvm.", "@plain.").into()).ok()?;
+        let upgraded = Module::read("", text.into()).ok()?;
+        upgraded.only_intrinsic().filter(|_| upgraded.first_signature() == plain.first_signature())
+    };
     declarations.into_iter().map(name).collect()
 }
 

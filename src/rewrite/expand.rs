@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::reuse::Reuse;
 use super::{Builder, Defined};
-use crate::address::{Decomposer, Form, Term, TermId};
+use crate::address::{Decomposer, Form, Term, TermId, gcd};
 use crate::ir::{Binary, BlockId, Cast, NodeId, Op, Place, TypeId};
 
 /// The width of a GPU's registers. Wider sums are computed at this width if they fit.
@@ -18,10 +18,6 @@ pub struct Expander<'a, 'b> {
     reuse: Reuse,
     place: Place,
     emitted: FxHashMap<(TermId, u32), NodeId>,
-}
-
-fn gcd(a: i128, b: i128) -> i128 {
-    if b == 0 { a } else { gcd(b, a.wrapping_rem(b)) }
 }
 
 impl<'a, 'b> Expander<'a, 'b> {
@@ -85,8 +81,7 @@ impl<'a, 'b> Expander<'a, 'b> {
 
     /// A sum of terms alone, with the common divisor of their coefficients taken out.
     fn scaled_sum(&mut self, form: &Form) -> NodeId {
-        let divisor =
-            form.terms.iter().fold(0, |divisor, entry| gcd(entry.1, divisor)).wrapping_abs();
+        let divisor = form.terms.iter().fold(0, |divisor, entry| gcd(entry.1, divisor));
         let divisor = if form.terms.len() == 1 { form.terms[0].1 } else { divisor };
         let (form, divisor) =
             form.divided(divisor).map_or((form.clone(), 1), |quotient| (quotient, divisor));

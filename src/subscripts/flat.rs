@@ -292,21 +292,19 @@ impl Recovery<'_, '_> {
     /// rows: LLVM drops those flags when it splits a GEP.
     pub(super) fn cannot_wrap(&mut self, flat: &Flat, shape: &Shape, place: Place) -> bool {
         let most = Interval::signed(flat.width).max;
-        let limit = |share: i128| {
-            Interval { min: -most / share, max: most / share }.mul(Interval::point(shape.element))
-        };
-        let is_small = |this: &mut Self, bytes: &Form, share| {
-            limit(share).is_some_and(|limit| this.is_within(bytes, limit, place))
+        let limit = Interval { min: -most, max: most }.mul(Interval::point(shape.element));
+        let is_small = |this: &mut Self, bytes: &Form| {
+            limit.is_some_and(|limit| this.is_within(bytes, limit, place))
         };
         let is_harmless = |this: &mut Self, risk: &Risk| match risk {
             Risk::Extension { .. } => true,
             Risk::Product { bytes, unit } => {
-                unit.saturating_abs() <= shape.element || is_small(this, bytes, 1)
+                unit.saturating_abs() <= shape.element || is_small(this, bytes)
             }
             Risk::Sum { sides, unit } => {
                 let mut is_minor = |side| this.is_inner(side, shape);
                 unit.saturating_abs() <= shape.element && sides.iter().any(&mut is_minor)
-                    || is_small(this, &sides[0].plus(1, &sides[1]), 1)
+                    || is_small(this, &sides[0].plus(1, &sides[1]))
             }
         };
         let is_faithful = |risk: &Risk| {
@@ -318,7 +316,7 @@ impl Recovery<'_, '_> {
         flat.width <= MAX_WIDTH
             && flat.risks.iter().all(is_faithful)
             && (flat.risks.iter().all(|risk| is_harmless(self, risk))
-                || is_small(self, &flat.bytes, 1))
+                || is_small(self, &flat.bytes))
     }
 
     /// Whether some bytes add at most a small constant to the outermost subscript.

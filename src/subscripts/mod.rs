@@ -17,7 +17,7 @@ mod variation;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use crate::address::{Decomposer, EXACT, Form};
+use crate::address::{Decomposer, EXACT, Form, gcd};
 use crate::ir::{NodeId, Place};
 use flat::Flat;
 use range::Known;
@@ -60,10 +60,6 @@ pub struct Recovery<'a, 'b> {
 
 fn constant(value: i128) -> Form {
     Form::constant(EXACT, value)
-}
-
-fn gcd(a: i128, b: i128) -> i128 {
-    if b == 0 { a.wrapping_abs() } else { gcd(b, a.wrapping_rem(b)) }
 }
 
 fn coefficients(form: &Form) -> impl Iterator<Item = i128> {

@@ -4,6 +4,7 @@ import json
 import os
 import pty
 import subprocess
+import sys
 
 import pytest
 
@@ -33,6 +34,18 @@ def test_pip_installs_from_a_git_url(repository, folder, monkeypatch):
     monkeypatch.setenv("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0")
     python = install_in_new_environment(folder, f"git+file://{repository}")
     assert "35 -> 17" in run([python.with_name("gepsink"), GAIN], cwd=folder).stdout
+
+
+def test_pip_installs_into_a_folder(wheel, folder):
+    run([sys.executable, "-m", "pip", "install", "--target", folder, wheel])
+    variables = os.environ | {"PYTHONPATH": str(folder)}
+    assert "35 -> 17" in run([folder / "bin/gepsink", GAIN], env=variables).stdout
+
+
+def test_a_module_of_triton_for_nvidia_needs_only_its_processor(gepsink, folder):
+    text = (ROOT / "test/Inputs/gain.sm_90.ll").read_text()
+    (folder / "k.llir").write_text(text.replace("target triple", "; "))
+    assert "gain    sm_90" in gepsink("k.llir", "--processor=sm_90").stdout
 
 
 def test_the_table_and_the_json_say_the_same(gepsink):
@@ -81,7 +94,7 @@ def test_a_terminal_sees_progress_and_names_stay_text(wheel_python, folder):
             "bad.ll:10:11: expected instruction opcode",
         ),
         ("and i32 %id", "and i32 %i0", "bad.ll: the IR is not valid: Instruction does"),
-        ("amdgcn-amd-amdhsa", "x86_64-linux", "bad.ll: its target is neither amdgcn"),
+        ("amdgcn-amd-amdhsa", "x86_64-linux", "bad.ll: its target is 'x86_64-linux'"),
         ("gfx942", "gfx1", "bad.ll: LLVM 22 knows no processor 'gfx1'"),
         ('"target-cpu"', '"other"', "bad.ll: gain has no target-cpu: give --processor"),
     ],

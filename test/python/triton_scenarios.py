@@ -3,6 +3,7 @@
 import os
 import sys
 import tempfile
+import threading
 import time
 import unittest
 import warnings
@@ -149,13 +150,49 @@ class Scenarios(unittest.TestCase):
         for is_on in (False, True, False):
             gepsink.triton.disable()
             if is_on:
-                gepsink.triton.enable(assume_no_wrap=True)
+                gepsink.triton.enable(assume_no_wrap=True, plan=1)
             kernel[(1,)](*ARGUMENTS, ROWS=12)
             binaries.append(DRIVER.launched)
         self.assertNotEqual(binaries[0], binaries[1])
         self.assertEqual(binaries[0], binaries[2])
 
-    def test_the_users_hooks_run_once_and_come_back(self):
+    def test_a_compilation_that_starts_later_keeps_the_state_of_its_launch(self):
+        kernel, is_released = triton.jit(rows), threading.Event()
+        with ThreadPoolExecutor(1) as pool, triton.AsyncCompileMode(pool):
+            pool.submit(is_released.wait)
+            kernel.warmup(*ARGUMENTS, ROWS=12, grid=(1,))
+            gepsink.triton.enable(assume_no_wrap=True)
+            is_released.set()
+        gepsink.triton.disable()
+        self.assertFalse(hasattr(kernel[(1,)](*ARGUMENTS, ROWS=12).metadata, "gepsink"))
+
+    def test_a_failure_is_not_cached(self):
+        with gepsink.triton.enable(assume_no_wrap=True):
+            with (
+                mock.patch("os.fork", side_effect=OSError),
+                self.assertWarns(RuntimeWarning),
+            ):
+                compile()
+            self.assertGreater(row_of(compile())["plan"], 0)
+
+    def test_the_arch_option_names_the_processor(self):
+        with gepsink.triton.enable(plan=0):
+            self.assertEqual(row_of(compile(arch="gfx950"))["target"], "gfx950")
+
+    def test_a_plan_may_not_change_a_global(self):
+        module = "@lds = internal addrspace(3) global [8 x i32] poison, align 4\n"
+        module += "define amdgpu_kernel void @k() {\n  ret void\n}\n"
+        translation = _kernel.Translation(module, "gfx942", lambda declarations: [])
+        with self.assertRaisesRegex(Exception, "alignment of a global"):
+            translation.restore(module.replace("align 4", "align 16"))
+
+    def test_an_intrinsic_that_would_be_upgraded_is_hidden(self):
+        old = "declare <2 x i8> @llvm.masked.load.v2i8.p0(ptr, i32, <2 x i1>, <2 x i8>)"
+        same = "declare i32 @llvm.smax.i32(i32, i32)"
+        names = _kernel.ask("intrinsics", 60, declarations=[old, same])
+        self.assertEqual(names, [None, "llvm.smax.i32"])
+
+    def test_the_users_hooks_run_once_whenever_they_were_set(self):
         seen, listener = [], mock.Mock()
 
         def hook(*arguments):
@@ -165,9 +202,9 @@ class Scenarios(unittest.TestCase):
             return "key", "1"
 
         with knobs.runtime.scope(), knobs.compilation.scope():
-            knobs.runtime.add_stages_inspection_hook = hook
             knobs.compilation.listener = listener
             with gepsink.triton.enable(assume_no_wrap=True):
+                knobs.runtime.add_stages_inspection_hook = hook
                 kernel = compile()
             self.assertIs(knobs.runtime.add_stages_inspection_hook, hook)
             self.assertIs(knobs.compilation.listener, listener)
@@ -253,14 +290,18 @@ class Scenarios(unittest.TestCase):
             kernel[(1,)](*ARGUMENTS)
         self.assertEqual(len(set(timed)), len(timed))
         self.assertEqual(DRIVER.launched, timed[1])
+        count = len(timed)
         kernel[(1,)](*ARGUMENTS)
-        self.assertEqual(DRIVER.launched, timed[0])
+        self.assertEqual((DRIVER.launched, len(timed)), (timed[0], count))
+        with gepsink.triton.enable():
+            kernel[(1,)](*ARGUMENTS)
+        self.assertGreater(len(timed), count)
 
     def test_a_bad_option_is_refused_and_changes_nothing(self):
         for name, value in [("trials", -1), ("plan", "1"), ("assume_no_wrap", "no")]:
             with self.assertRaisesRegex(ValueError, name):
                 gepsink.triton.enable(**{name: value})
-        self.assertIsNone(knobs.runtime.add_stages_inspection_hook)
+        self.assertFalse(hasattr(compile().metadata, "gepsink_report"))
 
 
 if __name__ == "__main__":

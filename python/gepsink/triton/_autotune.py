@@ -13,7 +13,11 @@ Kernel = TypeVar("Kernel")
 
 def with_plan(config: Config, plan: int) -> Config:
     planned = copy.copy(config)
-    planned.kwargs = {**config.kwargs, "gepsink_plan": plan}
+    planned.kwargs = {
+        **config.kwargs,
+        "gepsink_plan": plan,
+        "gepsink_plan_of": _hooks.current_key(),
+    }
     return planned
 
 
@@ -46,13 +50,20 @@ def tune_plans(kernel: Kernel) -> Kernel:
     while not isinstance(tuner, Autotuner):
         if not (tuner := getattr(tuner, "fn", None)):
             raise TypeError("gepsink: tune_plans goes above @triton.autotune")
-    prune_configs = tuner.prune_configs
-    if len(tuner.configs) == 1:
+    prune_configs, run, configs = tuner.prune_configs, tuner.run, tuner.configs
+    winners = {"": tuner.cache}
+
+    def run_as_switched(*arguments: Any, **keywords: Any) -> Any:
+        key = _hooks.current_key()
+        tuner.cache = winners.setdefault(key, {})
         # Triton tunes only if there is a choice.
-        tuner.configs = tuner.configs * 2
+        tuner.configs = configs * 2 if key and len(configs) == 1 else configs
+        return run(*arguments, **keywords)
 
     def prune_and_expand(keywords: dict[str, Any]) -> list[Config]:
         def compile(config: Config) -> Any:
+            if config.pre_hook:
+                config.pre_hook({**tuner.nargs, **keywords, **config.all_kwargs()})
             launch = {"grid": None, **keywords, **config.all_kwargs(), "warmup": True}
             compiled = tuner.fn.run(*tuner.nargs.values(), **launch)
             return compiled.result() if hasattr(compiled, "result") else compiled
@@ -60,5 +71,5 @@ def tune_plans(kernel: Kernel) -> Kernel:
         unique = {id(config): config for config in prune_configs(keywords)}
         return expand_configs(unique.values(), compile)
 
-    tuner.prune_configs = prune_and_expand
+    tuner.run, tuner.prune_configs = run_as_switched, prune_and_expand
     return kernel

@@ -21,6 +21,7 @@ from gepsink.triton._text import KERNEL, Translation
 Metadata = dict[str, Any]
 Stage = Callable[[Any, Metadata], Any]
 BACK_ENDS = {"cuda": ("ptx", "cubin"), "hip": ("amdgcn", "hsaco")}
+ERROR = "error: "
 
 warned: set[str] = set()
 
@@ -47,13 +48,25 @@ class Compiled:
     log: str
 
 
-class Compilation:
-    def __init__(self, target: Any, stages: dict[str, Stage], options: Options) -> None:
-        self.target, self.options = target, options
-        self.is_nvidia = target.backend == "cuda"
-        self.processor = f"sm_{target.arch}" if self.is_nvidia else target.arch
-        self.back_end = {name: stages[name] for name in BACK_ENDS[target.backend]}
+class Compilation(dict[str, Stage]):
+    """The stages of one compilation. A back end fills it, and then the user's hook.
+
+    Trials use the back end's own stages, so the user's hook sees none of them.
+    """
+
+    def __init__(self, backend: str, theirs: Any, options: Options) -> None:
+        self.options, self.warp_size = options, theirs.warp_size
+        self.is_nvidia = backend == "cuda"
+        self.processor = theirs.arch.replace("sm", "sm_")
+        self.later_stages = BACK_ENDS[backend]
+        self.back_end: dict[str, Stage] = {}
         self.winner: Compiled | None = None
+
+    def __setitem__(self, name: str, stage: Stage) -> None:
+        if name in self.later_stages and name not in self.back_end:
+            self.back_end[name] = stage
+            stage = partial(self.run_back_end, name)
+        super().__setitem__(name, stage)
 
     def run_back_end(self, name: str, source: Any, metadata: Metadata) -> Any:
         """A stage after LLVM IR, which need not repeat the winner's trial."""
@@ -123,7 +136,7 @@ class Compilation:
         compiled = list(run_all(jobs, options.timeout).values())
         verdict = request(
             "judge",
-            threads=metadata["num_warps"] * self.target.warp_size,
+            threads=metadata["num_warps"] * self.warp_size,
             shared_bytes=metadata["shared"],
             outputs=self.texts_to_judge(compiled),
         )
@@ -165,7 +178,7 @@ class Compilation:
             module = self.choose(stock, metadata, row)
         except Exception as error:
             cause = str(error) if isinstance(error, GepsinkError) else repr(error)
-            row["reason"] = "error: " + cause.partition("\n")[0]
+            row["reason"] = ERROR + cause.partition("\n")[0]
             warn_once(name, cause.partition("\n")[0])
             module = stock
         metadata["gepsink_report"] = row

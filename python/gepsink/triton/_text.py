@@ -32,6 +32,7 @@ LAST_ATTACHMENTS = re.compile(r"(?:, ![-\w.]+ !\d+)+$")
 ENDS_INSTRUCTION = re.compile(r"  \S(?:.*[^[])?")
 POISON_METADATA = ("range", "nonnull", "align", "noundef")
 DECLARATION = re.compile(rf"^declare [^@\n]*@({NAME})\(.*$", re.MULTILINE)
+ALIGNED_GLOBAL = re.compile(rf"^@({NAME}) = .*, align (\d+)", re.MULTILINE)
 FLOAT_BITS = {"half": 16, "bfloat": 16, "float": 32, "double": 64}
 # A literal has the last floating-point type that came before it.
 TOKEN = re.compile(
@@ -142,6 +143,10 @@ class Translation:
 
     def restore(self, planned: str) -> str:
         """Return Triton's module, with the kernel of a module that our LLVM printed."""
+        if dict(ALIGNED_GLOBAL.findall(planned)) != dict(
+            ALIGNED_GLOBAL.findall(self.copy)
+        ):
+            raise GepsinkError("a plan changes the alignment of a global")
         groups = dict(GROUP.findall(planned))
         literals = list(self.literals)
 

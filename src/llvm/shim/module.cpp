@@ -36,10 +36,8 @@ std::unique_ptr<TargetMachine> machineFor(Module &M, StringRef Processor,
   LLVMInitializeNVPTXAsmPrinter();
   const Triple &Platform = M.getTargetTriple();
   const Target *Found = TargetRegistry::lookupTarget(Platform, Error);
-  if (!Found) {
-    Error = "its target is neither amdgcn nor nvptx";
+  if (!Found)
     return nullptr;
-  }
   // This option makes the back end's data layout agree with Triton's.
   if (Platform.isNVPTX() && M.getDataLayout().getPointerSizeInBits(3) == 32)
     cl::getRegisteredOptions()["nvptx-short-ptr"]->addOccurrence(0, "", "");

@@ -4,10 +4,10 @@
 #include "shim.h"
 
 #include "llvm/Passes/PassBuilder.h"
+#include "llvm/Target/TargetMachine.h"
 #if LLVM_VERSION_MAJOR >= 22
 #include "llvm/Passes/StandardInstrumentations.h"
 #include "llvm/Plugins/PassPlugin.h"
-#include "llvm/Target/TargetMachine.h"
 #else
 #include "llvm/Passes/PassPlugin.h"
 #endif
@@ -149,8 +149,11 @@ void registerCallbacks(PassBuilder &Builder) {
     // The callback is not told the phase, but loop-rotate was.
     bool BeforeLink = StringRef(textOf(Passes)).contains(";prepare-for-lto");
 #endif
+    bool IsAmdgpu = Machine && Machine->getTargetTriple().isAMDGCN();
     AddIfOptimizing(Passes, Level,
-                    BeforeLink ? Stage::BeforeLink : Stage::Compile);
+                    BeforeLink ? Stage::BeforeLink
+                    : IsAmdgpu ? Stage::Compile
+                               : Stage::Last);
   });
   Builder.registerFullLinkTimeOptimizationLastEPCallback(
       [=](ModulePassManager &Passes, OptimizationLevel Level) {
