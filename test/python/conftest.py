@@ -52,6 +52,12 @@ def bench(folder):
     return lambda name, *arguments: run([ROOT / "bench" / name, *arguments], cwd=folder)
 
 
+@pytest.fixture
+def quick_builds(monkeypatch):
+    monkeypatch.setenv("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0")
+    monkeypatch.setenv("CXXFLAGS", "-O0")
+
+
 @pytest.fixture(scope="session")
 def repository(tmp_path_factory):
     """A git repository, outside the checkout, with the files as they are now."""

@@ -11,9 +11,7 @@ from toolchain import CACHE, LLVM_PREFIX, llvm_tool
 CLANG = llvm_tool("clang")
 
 
-@pytest.fixture(autouse=True)
-def quick_builds(monkeypatch):
-    monkeypatch.setenv("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0")
+pytestmark = pytest.mark.usefixtures("quick_builds")
 
 
 def succeed(command, **options):

@@ -30,8 +30,7 @@ def test_the_wheel_is_small_and_needs_no_llvm(wheel, wheel_python):
     assert not any(name in libraries for name in ("LLVM", "libz", "libxml"))
 
 
-def test_pip_installs_from_a_git_url(repository, folder, monkeypatch):
-    monkeypatch.setenv("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0")
+def test_pip_installs_from_a_git_url(repository, folder, quick_builds):
     python = install_in_new_environment(folder, f"git+file://{repository}")
     assert "35 -> 17" in run([python.with_name("gepsink"), GAIN], cwd=folder).stdout
 

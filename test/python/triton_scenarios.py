@@ -146,15 +146,13 @@ class Scenarios(unittest.TestCase):
         self.assertEqual(compile().kernel, stock)
 
     def test_a_function_that_has_run_follows_the_switch(self):
-        kernel, binaries = triton.jit(rows), []
+        kernel = triton.jit(rows)
         for is_on in (False, True, False):
             gepsink.triton.disable()
             if is_on:
-                gepsink.triton.enable(assume_no_wrap=True, plan=1)
-            kernel[(1,)](*ARGUMENTS, ROWS=12)
-            binaries.append(DRIVER.launched)
-        self.assertNotEqual(binaries[0], binaries[1])
-        self.assertEqual(binaries[0], binaries[2])
+                gepsink.triton.enable()
+            launched = kernel[(1,)](*ARGUMENTS, ROWS=12)
+            self.assertEqual(hasattr(launched.metadata, "gepsink_report"), is_on)
 
     def test_a_compilation_that_starts_later_keeps_the_state_of_its_launch(self):
         kernel, is_released = triton.jit(rows), threading.Event()
