@@ -5,4 +5,11 @@
 
 from importlib.metadata import version
 
-__version__ = version("gepsink")
+__version__: str
+
+
+def __getattr__(name: str) -> str:
+    """bench/ imports from a checkout, where no installed wheel can give a version."""
+    if name == "__version__":
+        return version("gepsink")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
