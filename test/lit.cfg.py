@@ -11,8 +11,15 @@ import lit.formats
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT / "bench"))
 
-import packages
-from toolchain import CACHE, LLVM_PREFIX, checker_command, llvm_tool, llvm_version, run
+from tools import packages
+from tools.toolchain import (
+    CACHE,
+    LLVM_PREFIX,
+    checker_command,
+    llvm_tool,
+    llvm_version,
+    run,
+)
 
 MAJOR = int(llvm_version().partition(".")[0])
 OUTPUT = ROOT / f"target/lit/{MAJOR}"

@@ -10,18 +10,15 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
-import builder
-import corpus
 import manifest
-import triton_frontend
-import triton_sources
+from corpus import builder, catalog, triton_frontend, triton_sources
 from launches import LAUNCHES, Launch
 from manifest import Entry, Manifest
-from scoring import make_opt_command
-from toolchain import NVPTX, PLUGIN, SetupError, ToolError, llvm_version
+from scoring.scorer import make_opt_command
+from tools.toolchain import NVPTX, PLUGIN, SetupError, ToolError, llvm_version
 from variants import compile_variants
 
-CORPUS = corpus.FOLDER / NVPTX
+CORPUS = catalog.FOLDER / NVPTX
 
 
 def ir_file(launch: Launch) -> Path:
@@ -31,7 +28,7 @@ def ir_file(launch: Launch) -> Path:
 def build_missing_sources(launches: list[Launch]) -> None:
     missing = [launch.file for launch in launches if not ir_file(launch).exists()]
     for source in dict.fromkeys(file.partition(".")[0] for file in missing):
-        units = [unit for unit in corpus.SOURCES[source]() if NVPTX in unit.targets]
+        units = [unit for unit in catalog.SOURCES[source]() if NVPTX in unit.targets]
         builder.build_source(source, units, CORPUS)
 
 

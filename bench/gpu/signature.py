@@ -7,7 +7,7 @@ import numpy as np
 
 from buffers import Buffer
 from launches import Launch, Scalar
-from toolchain import ToolError
+from tools.toolchain import ToolError
 
 ENTRY = re.compile(r"\.entry (\w+)\((.*?)\)(.*?)\{", re.DOTALL)
 SCALAR_TYPES = {np.int32: "u32", np.uint64: "u64", np.float32: "f32"}

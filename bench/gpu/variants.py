@@ -4,15 +4,15 @@ import re
 import tempfile
 from pathlib import Path
 
-import packages
-from comparison import FIGURES
+from corpus.user_file import llc_options_comment
 from launches import Launch
 from manifest import DEFAULT, Entry, Variant
-from measure import nvptx_figures, read_target
-from scoring import make_opt_command
+from scoring.comparison import FIGURES
+from scoring.measure import nvptx_figures, read_target
+from scoring.scorer import make_opt_command
 from signature import checked_symbol
-from toolchain import llvm_tool, run
-from user_file import llc_options_comment
+from tools import packages
+from tools.toolchain import llvm_tool, run
 
 PLAN = re.compile(r"^ +plan ([1-9]\d*): (.*)", re.MULTILINE)
 

@@ -16,7 +16,7 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 from pathlib import Path
 
-from toolchain import PLUGIN, ROOT, SetupError, ToolError, llvm_tool, run
+from tools.toolchain import PLUGIN, ROOT, SetupError, ToolError, llvm_tool, run
 
 OTHER_PASSES = [f"{verb}-gep-const-offset" for verb in ("sink", "merge", "split")]
 FUNCTION = re.compile(r"^define [^\n@]*@([\w.]+)\(.*?^}\n", re.MULTILINE | re.DOTALL)

@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 from mutants import MUTANTS, Mutant
-from toolchain import ROOT, SetupError, ToolError, checker_command, run
+from tools.toolchain import ROOT, SetupError, ToolError, checker_command, run
 
 WORK = ROOT / "target/mutants"
 FUNCTIONS = 5_000

@@ -7,9 +7,9 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-import packages
-from toolchain import PLUGIN, SetupError, ToolError, checker_command
-from user_file import SOURCE_SUFFIXES, compilers
+from corpus.user_file import SOURCE_SUFFIXES, compilers
+from tools import packages
+from tools.toolchain import PLUGIN, SetupError, ToolError, checker_command
 
 
 def compile_to_ir(file: Path, options: Sequence[str], folder: Path) -> list[Path]:

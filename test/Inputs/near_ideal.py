@@ -11,8 +11,8 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "bench"))
 
-from measure import measure, read_target
-from toolchain import checker_command, llvm_tool, run
+from scoring.measure import measure, read_target
+from tools.toolchain import checker_command, llvm_tool, run
 
 PLANS = 8
 PERCENT = 80

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-import packages
+from tools import packages
 
 ROOT = Path(__file__).resolve().parents[2]
 PLUGIN = os.environ.get("GEPSINK_PLUGIN") or ROOT / "target/release/libgepsink.so"

@@ -5,7 +5,7 @@ import re
 import pytest
 
 import kernels
-from toolchain import llvm_tool, run
+from tools.toolchain import llvm_tool, run
 
 TARGETS = ("gfx942", "sm_90")
 

@@ -16,7 +16,7 @@ from conftest import PLUGIN, ROOT
 from launches import Launch
 from manifest import Entry, Variant
 from signature import checked_symbol
-from toolchain import ToolError
+from tools.toolchain import ToolError
 
 Compile = Callable[..., int]
 OUT = Output("fp32", 1)

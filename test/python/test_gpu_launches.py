@@ -6,12 +6,11 @@ import numpy as np
 import pytest
 
 import cubins
-import triton_frontend
-import triton_sources
 from buffers import SCALES, Blocks, Element, Numbers, decode
-from clang_sources import CLBLAST_GEMM_MACROS, CLBLAST_GEMM_TUNINGS
+from corpus import triton_frontend, triton_sources
+from corpus.clang_sources import CLBLAST_GEMM_MACROS, CLBLAST_GEMM_TUNINGS
 from launches import LAUNCHES, TRITON_SCRATCH, Launch
-from toolchain import NVPTX
+from tools.toolchain import NVPTX
 
 SCALARS = {np.int32: "i32", np.float32: "fp32"}
 

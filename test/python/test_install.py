@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from conftest import PLUGIN, ROOT, run
-from toolchain import CACHE, LLVM_PREFIX, llvm_tool
+from tools.toolchain import CACHE, LLVM_PREFIX, llvm_tool
 
 CLANG = llvm_tool("clang")
 

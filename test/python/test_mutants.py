@@ -1,7 +1,7 @@
 import pytest
 
 from mutants import MUTANTS
-from toolchain import ROOT
+from tools.toolchain import ROOT
 
 
 @pytest.mark.parametrize("name", MUTANTS)

@@ -1,6 +1,6 @@
 """Repeating the timings that miss their target."""
 
-from overhead import REPEATS, Overhead, Usage, confirmed
+from scoring.overhead import REPEATS, Overhead, Usage, confirmed
 
 
 def timed(opt, stock):

@@ -6,15 +6,14 @@ from pathlib import Path
 
 import pytest
 
-import chart
 import kernels
-import scoring
-import tables
-from comparison import Comparison
 from conftest import PLUGIN
-from measure import Figures
-from overhead import Overhead, Usage
-from results import DEFAULT, PIPELINES, Results, load, save
+from reports import chart, tables
+from scoring import scorer
+from scoring.comparison import Comparison
+from scoring.measure import Figures
+from scoring.overhead import Overhead, Usage
+from scoring.results import DEFAULT, PIPELINES, Results, load, save
 
 HEAVY = Figures(200, 100, 2, 1000, 500, llc_seconds=1)
 LIGHT = Figures(32, 0, 16, 100, 0, llc_seconds=1)
@@ -111,10 +110,12 @@ def test_redrawing_needs_results(bench) -> None:
 
 def test_equal_ir_is_compiled_once(folder: Path, monkeypatch) -> None:
     compiled = []
-    monkeypatch.setattr("measure.CACHE", folder)
-    monkeypatch.setattr("measure.measure", lambda ir, _: compiled.append(ir) or LIGHT)
+    monkeypatch.setattr("scoring.measure.CACHE", folder)
+    monkeypatch.setattr(
+        "scoring.measure.measure", lambda ir, _: compiled.append(ir) or LIGHT
+    )
     ir = kernels.ir("amdgcn-amd-amdhsa", "gfx942")
     (folder / "k.ll").write_text(ir.replace("  ret", "  %dead = add i32 1, 2\n  ret"))
     pipelines = {"same": "verify", "changed": "dce", "changed alike": "adce"}
-    scoring.Scorer(None, pipelines).score(folder / "k.ll")
+    scorer.Scorer(None, pipelines).score(folder / "k.ll")
     assert ["%dead" in ir for ir in compiled] == [True, False]

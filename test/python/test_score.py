@@ -6,7 +6,7 @@ import re
 import pytest
 
 import kernels
-from overhead import SMALLEST_SHARE, Overhead, Usage, print_overhead
+from scoring.overhead import SMALLEST_SHARE, Overhead, Usage, print_overhead
 
 
 @pytest.fixture

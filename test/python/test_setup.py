@@ -1,6 +1,6 @@
 """What the set-up says about a machine that it must not change."""
 
-from toolchain import LLVM_PREFIX
+from tools.toolchain import LLVM_PREFIX
 
 
 def test_a_ready_machine_is_left_alone(ci):

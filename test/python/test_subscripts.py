@@ -11,7 +11,7 @@ from itertools import product
 from random import Random
 
 from nests import Nest, Poison, signed
-from toolchain import PLUGIN, llvm_tool, run
+from tools.toolchain import PLUGIN, llvm_tool, run
 
 NESTS = int(os.environ.get("GEPSINK_NESTS", "1500"))
 FIELDS = (

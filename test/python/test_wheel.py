@@ -8,9 +8,9 @@ import sys
 
 import pytest
 
-import packages
 from conftest import ROOT, install_in_new_environment, run
-from toolchain import llvm_tool
+from tools import packages
+from tools.toolchain import llvm_tool
 
 GAIN = ROOT / "test/Inputs/gain.gfx942.ll"
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[3] / "bench"))
 
-from measure import measure, read_target
+from scoring.measure import measure, read_target
 
 NAMES = ["registers", "spill bytes", "occupancy", "instructions", "loop instructions"]
 

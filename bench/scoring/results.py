@@ -5,10 +5,10 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from comparison import Comparison, Failure
-from measure import Figures
-from overhead import Overhead, Usage
-from toolchain import SetupError, write_atomically
+from scoring.comparison import Comparison, Failure
+from scoring.measure import Figures
+from scoring.overhead import Overhead, Usage
+from tools.toolchain import SetupError, write_atomically
 
 PEER = "LLVM's best"
 DEFAULT = "gepsink"

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean
 
-from measure import Figures
-from overhead import Overhead
+from scoring.measure import Figures
+from scoring.overhead import Overhead
 
 FIGURES = ("registers", "spill_bytes", "occupancy", "instructions", "loop_instructions")
 # The extra instructions, in percent, that a kernel may pay for what it gains.

@@ -13,9 +13,9 @@ from pathlib import Path
 from statistics import geometric_mean
 from typing import TypeVar
 
-import packages
-from measure import Target, nvptx_figures
-from toolchain import llvm_tool, run
+from scoring.measure import Target, nvptx_figures
+from tools import packages
+from tools.toolchain import llvm_tool, run
 
 # A difference of two times can be zero or negative, which a geomean can't take.
 SMALLEST_SHARE = 0.001

@@ -6,12 +6,12 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
-import packages
-from comparison import Comparison, Failure
-from measure import measure_stock, read_target
-from overhead import Overhead, confirmed, in_fresh_process, run_opt, run_stock
-from toolchain import SetupError, ToolError, llvm_tool, run
-from user_file import llc_options_comment
+from corpus.user_file import llc_options_comment
+from scoring.comparison import Comparison, Failure
+from scoring.measure import measure_stock, read_target
+from scoring.overhead import Overhead, confirmed, in_fresh_process, run_opt, run_stock
+from tools import packages
+from tools.toolchain import SetupError, ToolError, llvm_tool, run
 
 NO_OP = "no-op-function"
 DYNAMIC_SHARED_MEMORY = re.compile(

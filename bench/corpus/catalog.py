@@ -1,9 +1,7 @@
 """The sources of the corpus, and where its kernels go."""
 
-import builder
-import clang_sources
-import triton_sources
-from toolchain import CACHE
+from corpus import builder, clang_sources, triton_sources
+from tools.toolchain import CACHE
 
 FOLDER = CACHE / "ir"
 SOURCES: dict[str, builder.Source] = {

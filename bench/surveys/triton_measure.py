@@ -7,9 +7,9 @@ import tempfile
 from dataclasses import dataclass, replace
 from typing import Any
 
-from comparison import Comparison
-from measure import Figures, amdgpu_figures, figures_of_cubin
-from toolchain import run
+from scoring.comparison import Comparison
+from scoring.measure import Figures, amdgpu_figures, figures_of_cubin
+from tools.toolchain import run
 
 SIMDS = 4
 

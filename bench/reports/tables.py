@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from statistics import geometric_mean
 
-from comparison import Comparison, mean_change
-from results import MODES, PEER, PIPELINES, Results
+from scoring.comparison import Comparison, mean_change
+from scoring.results import MODES, PEER, PIPELINES, Results
 
 Group = Sequence[Comparison]
 

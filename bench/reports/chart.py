@@ -10,9 +10,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from comparison import Comparison, mean_change
-from measure import HEAVY_REGISTERS
-from results import DEFAULT, Results
+from scoring.comparison import Comparison, mean_change
+from scoring.measure import HEAVY_REGISTERS
+from scoring.results import DEFAULT, Results
 
 
 @dataclass(frozen=True)

@@ -13,14 +13,13 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
-import builder
-import corpus
-import tables
-from comparison import Failure
-from measure import HEAVY_REGISTERS
-from results import DEFAULT, MODES, PIPELINES, Kernel, Results, load, save
-from scoring import Scorer, find_files, is_light
-from toolchain import PLUGIN, ROOT, SetupError, ToolError, llvm_version
+from corpus import builder, catalog
+from reports import tables
+from scoring.comparison import Failure
+from scoring.measure import HEAVY_REGISTERS
+from scoring.results import DEFAULT, MODES, PIPELINES, Kernel, Results, load, save
+from scoring.scorer import Scorer, find_files, is_light
+from tools.toolchain import PLUGIN, ROOT, SetupError, ToolError, llvm_version
 
 JSON = ROOT / "target/results.json"
 
@@ -39,9 +38,9 @@ def describe(result: Kernel | Failure) -> str:
 
 def measure_all(arguments: argparse.Namespace) -> Results:
     scorer = Scorer(arguments.plugin, PIPELINES)
-    if not arguments.paths and builder.build_all(corpus.SOURCES, corpus.FOLDER):
+    if not arguments.paths and builder.build_all(catalog.SOURCES, catalog.FOLDER):
         raise SetupError("the corpus is incomplete")
-    files = find_files(arguments.paths or [corpus.FOLDER], arguments.match)
+    files = find_files(arguments.paths or [catalog.FOLDER], arguments.match)
     light = set(filter(is_light, files))
     if arguments.heavy and not (files := [file for file in files if file not in light]):
         raise SetupError("none of the kernels is heavy")
@@ -66,7 +65,7 @@ def measure_all(arguments: argparse.Namespace) -> Results:
 def report(results: Results, folder: Path) -> None:
     # The processes that measure overhead import this module, and a child's peak
     # memory is at least its parent's, so Matplotlib must not be loaded with it.
-    import chart
+    from reports import chart
 
     if not results.kernels:
         raise ToolError("every kernel failed")

@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-import clang_frontend
-import packages
-from measure import read_target
-from toolchain import AMDGPU, NVPTX, SetupError, ToolError, llvm_tool, run
+from corpus import clang_frontend
+from scoring.measure import read_target
+from tools import packages
+from tools.toolchain import AMDGPU, NVPTX, SetupError, ToolError, llvm_tool, run
 
 SOURCE_SUFFIXES = (".cl", ".cu", ".hip")
 IR_SUFFIXES = (".ll", ".bc")

@@ -1,0 +1,1 @@
+"""Builds real kernels from pinned packages, one to a file."""

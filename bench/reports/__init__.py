@@ -1,0 +1,1 @@
+"""Shows scores as text, tables and a chart."""

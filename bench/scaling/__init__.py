@@ -1,0 +1,1 @@
+"""Measures how the passes grow with their input."""

@@ -1,0 +1,1 @@
+"""Compiles kernels with and without a pipeline, and compares their figures."""

@@ -1,0 +1,1 @@
+"""Further questions to the corpus, each with a table of its own."""
