@@ -1,6 +1,5 @@
 """Compiles a kernel without gepsink and with it. This needs no PyTorch."""
 
-import struct
 from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import Any
@@ -12,6 +11,7 @@ from triton.backends.compiler import GPUTarget
 from triton.runtime.jit import MockTensor
 
 import gepsink.triton
+from gepsink._elf import machine_code
 from gepsink._report import Row
 from gepsink.benchmark._launches import Buffer, Launch
 
@@ -28,16 +28,6 @@ class Variant:
     code: bytes
     # None for stock.
     report: Row | None
-
-
-def machine_code(elf: bytes) -> bytes:
-    """The executable sections. The rest has debug data, which can differ on its own."""
-    executable = 0x4
-    table, size, count = struct.unpack_from("<40xQ10xHH", elf)
-    headers = (
-        struct.unpack_from("<8xQ8xQQ", elf, table + i * size) for i in range(count)
-    )
-    return b"".join(elf[at : at + n] for flags, at, n in headers if flags & executable)
 
 
 def pretend_gpu(processor: str) -> None:

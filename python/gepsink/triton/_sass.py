@@ -7,13 +7,13 @@ of all the cubins as one raw binary, and the listing is cut apart again.
 import bisect
 import itertools
 import re
-import struct
 import subprocess
 import tempfile
 
 from triton import knobs
 
-EXECUTABLE = 4
+from gepsink._elf import machine_code
+
 INSTRUCTION = re.compile(r"^\s*/\*([0-9a-f]+)\*/.*$", re.MULTILINE)
 BRANCH = re.compile(r"(\bBRA\b[^;]*)0x([0-9a-f]+)")
 # Only a cubin's own tables say where these go.
@@ -30,22 +30,9 @@ def nvdisasm(contents: bytes, options: list[str], timeout: float) -> str:
         ).stdout
 
 
-def code_of(cubin: bytes) -> bytes:
-    """Return the executable sections of a 64-bit ELF file."""
-    table, size, count = struct.unpack_from("<Q10xHH", cubin, 0x28)
-    headers = (
-        struct.unpack_from("<8xQ8xQQ", cubin, table + size * n) for n in range(count)
-    )
-    return b"".join(
-        cubin[start : start + length]
-        for flags, start, length in headers
-        if flags & EXECUTABLE
-    )
-
-
 def listings(cubins: list[bytes], ptx: str, timeout: float) -> list[str]:
     """Return, for each cubin, its instructions with labels where branches go."""
-    codes = [code_of(cubin) for cubin in cubins]
+    codes = [machine_code(cubin) for cubin in cubins]
     (architecture,) = re.findall(r"^\.target sm_(\w+)", ptx, re.MULTILINE)
     whole = nvdisasm(b"".join(codes), ["--binary", f"SM{architecture}"], timeout)
     if INDIRECT.search(whole):
