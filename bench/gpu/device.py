@@ -7,7 +7,8 @@ from typing import Any
 import cupy
 import numpy as np
 
-from buffers import POISON, Buffer, Bytes, Output
+from buffers import POISON, Buffer, Bytes, Output, decode
+from gepsink._harness import outputs
 from launches import Launch
 
 # Poison on both sides of each buffer shows a stray write, and turns a stray read
@@ -22,17 +23,17 @@ def identify() -> tuple[str, str]:
     return properties["name"].decode(), "sm_{major}{minor}".format(**properties)
 
 
+def guards_hold(data: Bytes) -> bool:
+    guards = data[: INSIDE.start], data[INSIDE.stop :]
+    return all(np.all(guard == POISON) for guard in guards)
+
+
 class Workload:
     """A launch with its buffers on the device. All variants get the same addresses."""
 
     def __init__(self, launch: Launch, shared_bytes: int) -> None:
         self.launch = launch
         self.shared_bytes = shared_bytes
-        self.outputs = {
-            name: argument
-            for name, argument in launch.arguments.items()
-            if isinstance(argument, Output)
-        }
         random = np.random.default_rng(0)
         self.initial = {
             name: np.pad(argument.contents(random), GUARD_BYTES, constant_values=POISON)
@@ -61,15 +62,23 @@ class Workload:
         launch = self.launch
         kernel(launch.grid, launch.block, self.arguments, shared_mem=self.shared_bytes)
 
-    def run_afresh(self, kernel: Any) -> dict[str, Bytes]:
-        """Launch once on the initial contents; return every buffer with its guards."""
+    def run_afresh(self, kernel: Any) -> outputs.Run:
         for name, buffer in self.buffers.items():
             buffer.set(self.initial[name])
         self.start(kernel)
-        return {name: buffer.get() for name, buffer in self.buffers.items()}
+        read, written, overrun = {}, {}, []
+        for name, buffer in self.buffers.items():
+            data, argument = buffer.get(), self.launch.arguments[name]
+            if not guards_hold(data):
+                overrun.append(name)
+            if isinstance(argument, Output):
+                values = decode(data[INSIDE], argument.element)
+                written[name] = outputs.Output(values, values.view(np.uint32))
+            else:
+                read[name] = outputs.Input(self.initial[name][INSIDE], data[INSIDE])
+        return outputs.Run(read, written, overrun)
 
     def milliseconds(self, kernel: Any, count: int) -> float:
-        """The mean time of `count` launches in a row."""
         before, after = cupy.cuda.Event(), cupy.cuda.Event()
         # The GPU is busy with this one while the host queues the timed ones.
         self.start(kernel)

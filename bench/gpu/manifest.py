@@ -16,7 +16,7 @@ class Variant:
     names: list[str]  # all that gave it, of "stock", "plan=K" and DEFAULT
     cubin: str
     description: str
-    figures: dict[str, int]
+    figures: dict[str, float]
 
     @property
     def label(self) -> str:

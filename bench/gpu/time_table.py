@@ -1,55 +1,38 @@
 """Print the times as a Markdown table, a kernel at a time."""
 
 from collections.abc import Sequence
+from statistics import geometric_mean
 
-import numpy as np
-
-from contest import Outcome
+from gepsink._harness import columns
+from gepsink._harness.contest import Outcome
+from gepsink._markdown import heading, row
 from manifest import Entry
-
-
-def speedup(stock: Outcome, outcome: Outcome) -> float:
-    """The median over the rounds, in each of which both ran at much the same clocks."""
-    return float(np.median(np.divide(stock.milliseconds, outcome.milliseconds)))
-
-
-def print_row(*cells: object) -> None:
-    print(f"| {' | '.join(map(str, cells))} |", flush=True)
 
 
 def print_header(entry: Entry) -> None:
     figures = [key.replace("_", " ").capitalize() for key in entry.variants[0].figures]
-    numbers = [*figures, "Blocks", "Time (ms)", "Spread", "Speedup"]
-    print_row("Kernel", "Variant", *numbers, "Output")
-    print_row("---", "---", *["---:"] * len(numbers), "---")
+    numbers = [*figures, "Blocks", *columns.NUMBERS]
+    print(heading(["Kernel", "Variant"], numbers, columns.NOTES), flush=True)
 
 
-def result_cells(stock: Outcome, outcome: Outcome) -> list[str]:
-    if outcome.fault:
-        return ["-", "-", "-", f"FAILED: {outcome.fault}"]
-    low, median, high = np.percentile(outcome.milliseconds, [25, 50, 75])
-    return [
-        f"{median:.3f}",
-        f"{(high - low) / median:.1%}",
-        f"{speedup(stock, outcome):.3f}",
-        "finite" if outcome is stock else "identical",
-    ]
-
-
-def print_rows(entry: Entry, outcomes: Sequence[Outcome]) -> None:
-    for variant, outcome in zip(entry.variants, outcomes, strict=True):
-        counts = [*variant.figures.values(), outcome.resident_blocks]
-        result = result_cells(outcomes[0], outcome)
-        print_row(entry.launch, variant.label, *counts, *result)
+def print_rows(
+    entry: Entry, resident_blocks: Sequence[int], outcomes: Sequence[Outcome]
+) -> None:
+    for variant, blocks, outcome in zip(
+        entry.variants, resident_blocks, outcomes, strict=True
+    ):
+        figures = [f"{figure:.10g}" for figure in variant.figures.values()]
+        timed = columns.cells(outcome, outcomes[0], decimals=3, hide_trivial=False)
+        print(row([entry.launch, variant.label, *figures, blocks, *timed]), flush=True)
 
 
 def print_means(passed: Sequence[tuple[Entry, Sequence[Outcome]]], total: int) -> None:
     defaults, fastest = [], []
     for entry, outcomes in passed:
-        speedups = [speedup(outcomes[0], outcome) for outcome in outcomes]
+        speedups = [outcome.speedup(outcomes[0]) for outcome in outcomes]
         defaults.append(speedups[entry.default])
         fastest.append(max(speedups))
-    default, best = np.exp(np.log([defaults, fastest]).mean(axis=1))
+    default, best = geometric_mean(defaults), geometric_mean(fastest)
     print(
         f"\nGeometric mean speedup on {len(passed)} of {total} kernels: "
         f"{default:.3f} for the default, {best:.3f} for the fastest variant."

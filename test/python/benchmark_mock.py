@@ -6,9 +6,12 @@ Each variant's machine code is a word of OUTPUTS. The turns are printed on stder
 """
 
 import itertools
+import math
+import operator
 import sys
 from types import SimpleNamespace
 
+from gepsink._harness.outputs import Input, Output, Run
 from gepsink.benchmark import __main__, _runs
 from gepsink.benchmark._variants import PLANNED, STOCK, Variant
 
@@ -17,10 +20,36 @@ OUTPUTS = {
     "quick": itertools.repeat(1),
     "quickest": itertools.repeat(1),
     "wrong": itertools.repeat(2),
-    "unwritten": itertools.repeat(None),
-    "unsteady": itertools.count(),
+    "clobbers": itertools.repeat(1),
+    "unwritten": itertools.repeat(math.nan),
+    "unsteady": itertools.count(1),
 }
 MILLISECONDS = {"slow": 4, "quick": 2, "quickest": 1}
+
+
+class Tensor(list):
+    """What the harness uses of one."""
+
+    def __ne__(self, other):
+        return Tensor(map(operator.ne, self, other))
+
+    def __sub__(self, other):
+        return Tensor(map(operator.sub, self, other))
+
+    def __lt__(self, bound):
+        return Tensor(value < bound for value in self)
+
+    def __abs__(self):
+        return Tensor(map(abs, self))
+
+    def sum(self):
+        return sum(self)
+
+    def min(self):
+        return min(self)
+
+    def max(self):
+        return max(self)
 
 
 class Workload:
@@ -28,13 +57,9 @@ class Workload:
         pass
 
     def run_afresh(self, kernel):
-        return next(OUTPUTS[kernel])
-
-    def useless_output(self, state):
-        return None if state is not None else "it is unwritten"
-
-    def difference(self, stock, state):
-        return None if stock == state else "it differs"
+        x = Input(Tensor([False]), Tensor([kernel == "clobbers"]))
+        out = Tensor([0, next(OUTPUTS[kernel])])
+        return Run({"x": x}, {"out": Output(out, out)})
 
     def milliseconds(self, kernel, count):
         print(f"{kernel}*{count}", file=sys.stderr)

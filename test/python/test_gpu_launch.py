@@ -1,6 +1,7 @@
 """bench/gpu/launch, on a mock of CuPy."""
 
 import runpy
+import shutil
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -38,7 +39,7 @@ class Machine:
             for number, text in enumerate(texts):
                 file = f"{kernel}{number}.cubin"
                 (self.folder / file).write_text(text)
-                variants.append(Variant(names[number], file, "", {"spill_bytes": 7}))
+                variants.append(Variant(names[number], file, "", {"spill_bytes": 7.0}))
             entries.append(Entry(kernel, mock_cupy.SYMBOL, SHARED_BYTES, variants))
         manifest.save(Manifest("22.1.0", entries), self.folder)
 
@@ -56,11 +57,11 @@ def machine(
     cupy = mock_cupy.CuPy()
     monkeypatch.setitem(sys.modules, "cupy", cupy)
     monkeypatch.setattr(sys, "argv", ["launch"])
+    monkeypatch.setattr(sys, "path", sys.path.copy())
     for name in KERNELS:
         monkeypatch.setitem(LAUNCHES, name, Launch(name, "", GRID, BLOCK, ARGUMENTS))
     yield Machine(folder, cupy, capsys)
-    for holds_the_mock in ("device", "contest", "time_table"):
-        sys.modules.pop(holds_the_mock, None)
+    sys.modules.pop("device", None)  # it holds the mock
 
 
 def test_the_table_has_times_and_speedups(machine: Machine) -> None:
@@ -177,10 +178,14 @@ def test_it_needs_the_right_gpu(machine: Machine) -> None:
     assert "no usable GPU: cudaErrorNoDevice" in text
 
 
-def test_it_needs_only_its_folder_and_cupy(folder: Path) -> None:
+def test_it_needs_only_two_folders_and_cupy(folder: Path) -> None:
+    """Neither the tests' Python nor this copy has the wheel, Triton or PyTorch."""
+    for part in ("bench/gpu", "python"):
+        shutil.copytree(ROOT / part, folder / part)
+
     def help_with(cupy: str) -> tuple[int, str]:
         (folder / "cupy.py").write_text(cupy)
-        command = [sys.executable, "-B", SCRIPT, "--help"]
+        command = [sys.executable, "-B", folder / "bench/gpu/launch", "--help"]
         result = run(command, env={"PYTHONPATH": str(folder)})
         return result.returncode, result.stderr
 

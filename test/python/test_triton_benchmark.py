@@ -36,18 +36,29 @@ def test_each_round_starts_one_variant_later(mock):
     assert turns[3:] == [a, b, c, b, c, a, c, a, b]
 
 
-def test_a_wrong_output_fails_and_is_not_timed(mock):
-    result = mock("slow", "quick", "wrong")
+@pytest.mark.parametrize(
+    ("plan", "fault"),
+    [
+        ("wrong", "1 values of out differ from stock's, by up to 1"),
+        ("clobbers", "wrote to the input x"),
+    ],
+)
+def test_a_wrong_plan_fails_and_is_not_timed(mock, plan, fault):
+    result = mock("slow", "quick", plan)
     assert result.returncode == 1
-    assert "800 | - | - | - | FAILED: it differs |" in result.stdout
+    assert f"800 | - | - | - | FAILED: {fault} |" in result.stdout
     assert "speedup of gepsink" in result.stdout
     assert "speedup of assume_no_wrap" not in result.stdout
-    assert "wrong" not in result.stderr
+    assert plan not in result.stderr
 
 
 @pytest.mark.parametrize(
     ("stock", "fault"),
-    [("unwritten", "it is unwritten"), ("unsteady", "two runs of stock differ")],
+    [
+        ("unwritten", "1 of 2 values of out are unwritten or not finite"),
+        ("clobbers", "wrote to the input x"),
+        ("unsteady", "two runs of stock differ"),
+    ],
 )
 def test_nothing_is_compared_with_an_unusable_stock(mock, stock, fault):
     result = mock(stock, "quick", "quickest")

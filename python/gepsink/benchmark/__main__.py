@@ -5,6 +5,8 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
+from gepsink._harness.timing import ROUNDS
+
 NO_GPU_NEEDED = "--compile-only needs neither PyTorch nor a GPU"
 
 
@@ -29,9 +31,9 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     add(
         "--rounds",
         type=int,
-        default=21,
+        default=ROUNDS,
         metavar="N",
-        help="rounds of timing (default: 21)",
+        help="rounds of timing (default: %(default)s)",
     )
     add(
         "--compile-only",

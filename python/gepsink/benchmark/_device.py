@@ -4,11 +4,10 @@ from typing import Any
 
 import torch
 
+from gepsink._harness.outputs import Input, Output, Run
 from gepsink.benchmark._launches import Buffer, Launch
 
 DEVICE = "cuda"
-# A copy of every tensor, inputs included, by its parameter's name.
-State = dict[str, Any]
 
 
 def gpu_name() -> str | None:
@@ -16,7 +15,9 @@ def gpu_name() -> str | None:
 
 
 def bits(tensor: Any) -> Any:
-    return tensor.view({2: torch.int16, 4: torch.int32}[tensor.element_size()])
+    return tensor.flatten().view(
+        {2: torch.int16, 4: torch.int32}[tensor.element_size()]
+    )
 
 
 class Workload:
@@ -37,31 +38,21 @@ class Workload:
         # A CompiledKernel takes every argument, even those that were compiled in.
         self.arguments = list({**launch.arguments, **self.tensors}.values())
 
-    def run_afresh(self, kernel: Any) -> State:
+    def run_afresh(self, kernel: Any) -> Run:
         for name, tensor in self.tensors.items():
             tensor.copy_(self.initial[name])
         kernel[self.grid](*self.arguments)
         torch.cuda.synchronize()
-        return {name: tensor.clone() for name, tensor in self.tensors.items()}
-
-    def useless_output(self, state: State) -> str | None:
-        """Unwritten, NaN or constant outputs would agree whatever a plan did."""
-        for name in self.outputs:
-            values = state[name]
-            if count := int((~values.isfinite()).sum()):
-                return f"{count} values of {name} are unwritten or not finite"
-            if values.min() == values.max():
-                return f"every value of {name} is {float(values.min())}"
-        return None
-
-    def difference(self, stock: State, state: State) -> str | None:
-        for name in stock:
-            if count := int((bits(stock[name]) != bits(state[name])).sum()):
-                return f"{count} values of {name} differ from stock's"
-        return None
+        inputs, outputs = {}, {}
+        for name, tensor in self.tensors.items():
+            copy = tensor.flatten().clone()
+            if name in self.outputs:
+                outputs[name] = Output(copy, bits(copy))
+            else:
+                inputs[name] = Input(bits(self.initial[name]), bits(copy))
+        return Run(inputs, outputs)
 
     def milliseconds(self, kernel: Any, count: int) -> float:
-        """The time of one launch, out of `count` in a row."""
         run = kernel[self.grid]
         start, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
         # While this one runs the next is queued, so the GPU never waits for Python.

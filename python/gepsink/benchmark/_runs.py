@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import triton
 
 from gepsink import __version__
+from gepsink._harness.contest import Outcome, Workload, contest
 from gepsink._report import tabulate
 from gepsink.benchmark import _table
-from gepsink.benchmark._contest import contest
 from gepsink.benchmark._launches import Launch
-from gepsink.benchmark._variants import compile_variants, original, pretend_gpu
+from gepsink.benchmark._variants import Variant, compile_variants, original, pretend_gpu
 
 VERSIONS = f"Triton {triton.__version__}, gepsink {__version__}"
 
@@ -32,8 +32,17 @@ def compile_only(launches: Sequence[Launch], processor: str) -> int:
     return int(any(row["after"] is None for row in rows))
 
 
+def outcomes_of(
+    workload: Workload, variants: list[Variant], rounds: int
+) -> list[Outcome]:
+    """Variants with the same machine code share the outcome of the first."""
+    kernels = {v.label: v.kernel for v in variants if original(v, variants) is v}
+    outcomes = {each.label: each for each in contest(workload, kernels, rounds)}
+    return [outcomes[original(variant, variants).label] for variant in variants]
+
+
 def measure(launches: Sequence[Launch], gpu: str, rounds: int) -> int:
-    from gepsink.benchmark._device import Workload  # imports PyTorch
+    from gepsink.benchmark import _device  # imports PyTorch
 
     print(f"{gpu}, {VERSIONS}, rounds: {rounds}\n\n{_table.heading()}", flush=True)
     kernels = []
@@ -41,7 +50,7 @@ def measure(launches: Sequence[Launch], gpu: str, rounds: int) -> int:
     for launch in launches:
         try:
             variants = compile_variants(launch)
-            outcomes = contest(Workload(launch), variants, rounds)
+            outcomes = outcomes_of(_device.Workload(launch), variants, rounds)
         except triton.OutOfResources as error:
             print(f"{launch.name} does not fit this GPU: {error}", file=sys.stderr)
             failed = True

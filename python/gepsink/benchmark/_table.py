@@ -1,36 +1,19 @@
 """The results as Markdown."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from statistics import geometric_mean, median, quantiles
+from collections.abc import Iterator, Sequence
+from statistics import geometric_mean
 
+from gepsink import _markdown
+from gepsink._harness import columns
+from gepsink._harness.contest import Outcome
 from gepsink._report import Figures
-from gepsink.benchmark._contest import Outcome
 from gepsink.benchmark._variants import PLANNED, Variant
 
 TITLES = ("Kernel", "Variant", "Plan", "Registers", "Instructions")
-TITLES_OF_TIMES = ("Time (ms)", "Spread", "Speedup", "Output")
-
-
-def line(cells: Iterable[str]) -> str:
-    return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"
 
 
 def heading() -> str:
-    titles = TITLES + TITLES_OF_TIMES
-    return line(titles) + "\n" + line("---" for _ in titles)
-
-
-def spread(times: Sequence[float]) -> str:
-    if len(times) < 2:
-        return "-"
-    low, middle, high = quantiles(times, method="inclusive")
-    return f"{(high - low) / middle:.1%}"
-
-
-def speedup(stock: Outcome, outcome: Outcome) -> float:
-    """Times of one round are compared, because they had the same clocks."""
-    pairs = zip(stock.milliseconds, outcome.milliseconds, strict=True)
-    return median(before / after for before, after in pairs)
+    return _markdown.heading(TITLES + columns.NUMBERS + columns.NOTES)
 
 
 def static_cells(variant: Variant, stock: Figures | None) -> list[str]:
@@ -45,14 +28,9 @@ def static_cells(variant: Variant, stock: Figures | None) -> list[str]:
 
 
 def timed_cells(variant: Variant, outcome: Outcome, stock: Outcome) -> list[str]:
-    if outcome.variant is not variant:
-        return ["-", "-", "-", f"same machine code as {outcome.variant.label}"]
-    if outcome.fault:
-        return ["-", "-", "-", f"FAILED: {outcome.fault}"]
-    times = [f"{median(outcome.milliseconds):.4f}", spread(outcome.milliseconds)]
-    if outcome is stock:
-        return [*times, "-", "finite"]
-    return [*times, f"{speedup(stock, outcome):.3f}", "identical"]
+    if outcome.label != variant.label:
+        return columns.untimed_cells(f"same machine code as {outcome.label}")
+    return columns.cells(outcome, stock, decimals=4, hide_trivial=True)
 
 
 def rows(name: str, variants: list[Variant], outcomes: list[Outcome]) -> Iterator[str]:
@@ -60,7 +38,9 @@ def rows(name: str, variants: list[Variant], outcomes: list[Outcome]) -> Iterato
     stock = next((report["before"] for report in reports if report["before"]), None)
     for variant, outcome in zip(variants, outcomes, strict=True):
         timed = timed_cells(variant, outcome, outcomes[0])
-        yield line([name, variant.label, *static_cells(variant, stock), *timed])
+        yield _markdown.row(
+            [name, variant.label, *static_cells(variant, stock), *timed]
+        )
 
 
 def means(kernels: Sequence[list[Outcome]]) -> Iterator[str]:
@@ -68,7 +48,7 @@ def means(kernels: Sequence[list[Outcome]]) -> Iterator[str]:
     for index, label in enumerate(PLANNED, 1):
         pairs = [(each[0], each[index]) for each in kernels if not each[index].fault]
         if pairs:
-            mean = geometric_mean(speedup(*pair) for pair in pairs)
+            mean = geometric_mean(outcome.speedup(stock) for stock, outcome in pairs)
             same = sum(stock is outcome for stock, outcome in pairs)
             yield (
                 f"- Geometric mean speedup of {label}: {mean:.3f} "
