@@ -4,15 +4,17 @@
 #![deny(unsafe_code)]
 
 mod address;
+mod choose;
+mod gpu;
+mod hosts;
 mod ir;
 #[allow(unsafe_code)]
 mod llvm;
-mod passes;
 mod plan;
-#[cfg(feature = "program")]
-pub mod program;
 mod remark;
 mod rewrite;
 mod simple;
 mod subscripts;
-mod trial;
+
+#[cfg(feature = "program")]
+pub use hosts::program;

@@ -67,14 +67,19 @@ def survives_round_trip(stock: Any, compile: Callable[[], Any]) -> bool:
         lambda texts: request("intrinsics", declarations=texts),
     )
     offer = request(
-        "plans", module=translation.copy, kernel=translation.name, parameters="plan=0"
+        "choose",
+        module=translation.copy,
+        kernel=translation.name,
+        parameters="plan=0",
+        launch={"threads": 1, "shared_bytes": 0},
+        compiled=[],
     )
 
     def replace_ir(*arguments: Any) -> tuple[str, str]:
         if arguments:
             stages, make = arguments[1], arguments[1]["llir"]
             stages["llir"] = lambda *given: (
-                make(*given) and translation.restore(offer["candidates"][0][1])
+                make(*given) and translation.restore(offer["compile"][0][1])
             )
         return "", ""
 

@@ -79,18 +79,18 @@ MUTANTS = {
         "src/rewrite/builder.rs", " && flags_always_hold(body, self.oracle, twin)", ""
     ),
     "a-guarded-access-is-a-witness": Mutant(
-        "src/plan/share.rs", "member.access.place == place && ", ""
+        "src/plan/bases.rs", "it.access.place == self.place && ", ""
     ),
     "a-masked-lane-comes-back": Mutant(
-        "src/plan/share.rs", "if buffer.stays_masked { offset } else { 0 }", "offset"
+        "src/plan/bases.rs", "if buffer.stays_masked { offset } else { 0 }", "offset"
     ),
     "a-bounds-check-wraps": Mutant(
-        "src/plan/compare.rs", "{ Binary::SSubSat }", "{ Binary::Sub }"
+        "src/plan/rewrites/checks.rs", "{ Binary::SSubSat }", "{ Binary::Sub }"
     ),
     "a-lane-offset-needs-64-bits": Mutant(
-        "src/plan/scalar.rs", " || !terms.fits(&lane, LANE_WIDTH, false)", ""
+        "src/plan/rewrites/scalar.rs", " || !terms.fits(&lane, LANE_WIDTH, false)", ""
     ),
     "alignment-ignores-the-offset": Mutant(
-        "src/plan/pairs.rs", ".min(member.offset.trailing_zeros())", ""
+        "src/plan/rewrites/pairs.rs", ".min(member.offset.trailing_zeros())", ""
     ),
 }

@@ -21,6 +21,9 @@ class Row(TypedDict):
     after: Figures | None
     # Why the kernel is unchanged, or has no figures.
     reason: str
+    plan_name: str
+    # The reason as data: its "kind", and for some kinds a "plan" or a "cause".
+    why: dict[str, str]
 
 
 Figure = Literal["registers", "spill_bytes", "occupancy", "instructions"]
@@ -44,7 +47,9 @@ def cells(row: Row) -> list[str]:
         for figure in COLUMNS.values()
     ]
     plan = str(row["plan"] or "stock")
-    return [row["kernel"], row["target"], plan, *changes, row["reason"]]
+    # A row that an earlier release left in Triton's cache has no name.
+    name = row.get("plan_name", "") if row["plan"] else ""
+    return [row["kernel"], row["target"], plan, *changes, row["reason"], name]
 
 
 class Report(str):
@@ -58,7 +63,7 @@ class Report(str):
 
 def tabulate(rows: Iterable[Row]) -> Report:
     rows = list(rows)
-    titles = ["Kernel", "Target", "Plan", *COLUMNS, "Reason"]
+    titles = ["Kernel", "Target", "Plan", *COLUMNS, "Reason", "Name"]
     lines = [titles, *([printable(cell) for cell in cells(row)] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     report = Report(

@@ -35,7 +35,7 @@ impl From<Form> for Value {
     }
 }
 
-/// Decomposes the nodes of a body as it was read.
+/// Decomposes the nodes of a body that no longer changes.
 pub struct Decomposer<'a> {
     pub body: &'a Body,
     pub oracle: &'a dyn Oracle,

@@ -10,6 +10,7 @@
 
 pub mod counter;
 mod decompose;
+mod derived;
 mod form;
 mod integer;
 mod interval;
@@ -20,6 +21,7 @@ mod spell;
 mod term;
 
 pub use decompose::{Decomposer, Options};
+pub use derived::Derived;
 pub use form::{EXACT, Form};
 pub use interval::Interval;
 pub use no_wrap::flags_always_hold;

@@ -44,7 +44,7 @@ pub fn proved_flags(body: &Body, oracle: &dyn Oracle, id: NodeId) -> Flags {
     flags
 }
 
-/// Whether an original instruction would be no less poisonous without its flags.
+/// Whether an instruction would be no less poisonous without its flags.
 pub fn flags_always_hold(body: &Body, oracle: &dyn Oracle, id: NodeId) -> bool {
     body[id].flags.is_empty() || proved_flags(body, oracle, id).contains(body[id].flags)
 }

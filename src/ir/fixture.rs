@@ -4,6 +4,7 @@ use super::{
     Binary, Block, BlockId, Body, Cfg, Facts, Flags, Loop, LoopId, Node, NodeId, Op, Oracle, Place,
     Shape, Target, Type, TypeId, Types, low_bits,
 };
+use crate::gpu::{Processor, Vendor};
 
 /// The fixture's machine folds offsets from 0 up to this.
 pub const MAX_OFFSET: i128 = 4095;
@@ -134,12 +135,8 @@ impl Oracle for Machine {
 
     fn report(&self, _: super::Limit) {}
 
-    fn processor(&self) -> &str {
-        ""
-    }
-
-    fn register_budget(&self) -> u32 {
-        256
+    fn processor(&self) -> &'static Processor {
+        Processor::new(Vendor::Amd, "gfx942")
     }
 
     fn facts(&self, integer: NodeId) -> Facts {

@@ -1,6 +1,7 @@
 //! The questions that only LLVM can answer.
 
 use super::{Limit, NodeId, TypeId, Types};
+use crate::gpu::Processor;
 
 /// What holds for an integer wherever it is not poison.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,15 +27,11 @@ pub struct Declaration {
     pub objects: Vec<(TypeId, i128)>,
 }
 
-/// Every node asked about is one that the function had to begin with.
+/// It answers for the nodes of one body. `address::Derived` extends it to an edited copy.
 pub trait Oracle {
     fn target(&self) -> Target;
 
-    /// The processor's name, such as `gfx942`. Empty if the function names none.
-    fn processor(&self) -> &str;
-
-    /// About how many registers a lane may use before it spills.
-    fn register_budget(&self) -> u32;
+    fn processor(&self) -> &'static Processor;
 
     fn facts(&self, integer: NodeId) -> Facts;
 

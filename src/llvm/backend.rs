@@ -3,9 +3,12 @@
 use std::io;
 use std::time::Duration;
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
 use super::child::in_child;
 use super::{Mirror, ffi, write};
-use crate::ir::{Body, Oracle};
+use crate::ir::Body;
 
 impl Mirror<'_> {
     pub fn has_back_end(&self) -> bool {
@@ -16,14 +19,14 @@ impl Mirror<'_> {
         unsafe { ffi::gepsink_has_dynamic_shared_memory(self.function.run) }
     }
 
-    /// What `read` makes of the assembly, or nothing if the back end crashed. It runs in a
+    /// What `finish` makes of the assembly, or None if the back end failed. It runs in a
     /// child process, so the edits are never seen here.
-    pub fn compile(
+    pub fn compile<R: Serialize + DeserializeOwned>(
         &self,
         edited: &Body,
         limit: Duration,
-        read: impl Fn(&str) -> String,
-    ) -> io::Result<String> {
+        finish: impl Fn(String) -> R,
+    ) -> io::Result<Option<R>> {
         let compile = || {
             unsafe { ffi::gepsink_exit_on_fatal_error() };
             write::apply(self, edited);
@@ -37,12 +40,13 @@ impl Mirror<'_> {
             ffi::collect(|assembly| unsafe {
                 ffi::gepsink_compile(
                     self.function.run,
-                    self.processor().into(),
+                    self.function.processor().as_str().into(),
                     version.into(),
                     assembly,
                 )
             })
         };
-        in_child(limit, compile, |assembly| read(&assembly))
+        let finish = |assembly: String| (!assembly.is_empty()).then(|| finish(assembly));
+        in_child(limit, compile, finish).map(Option::flatten)
     }
 }

@@ -10,6 +10,9 @@ use std::os::unix::net::UnixStream;
 use std::panic::{self, AssertUnwindSafe};
 use std::time::{Duration, Instant};
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
 /// The child's end of the socket, once every other descriptor is closed.
 const RESULT: i32 = 3;
 /// A child that does nothing for this long is stuck.
@@ -46,7 +49,10 @@ struct Child {
 
 impl Child {
     /// It sends one byte after `compute`, and then the result of `finish`.
-    fn start<T>(compute: impl Fn() -> T, finish: impl Fn(T) -> String) -> io::Result<Self> {
+    fn start<T, R: Serialize>(
+        compute: impl Fn() -> T,
+        finish: impl Fn(T) -> R,
+    ) -> io::Result<Self> {
         let (socket, theirs) = UnixStream::pair()?;
         match unsafe { libc::fork() } {
             0 => {
@@ -55,7 +61,7 @@ impl Child {
                     let mut socket = unsafe { UnixStream::from_raw_fd(RESULT) };
                     let computed = compute();
                     socket.write_all(&[0])?;
-                    socket.write_all(finish(computed).as_bytes())
+                    socket.write_all(&serde_json::to_vec(&finish(computed))?)
                 }));
                 unsafe { libc::_exit(1) }
             }
@@ -74,7 +80,7 @@ impl Child {
     }
 
     /// None if it is stuck.
-    fn result(&mut self, limit: Duration, started: Instant) -> io::Result<Option<String>> {
+    fn result(&mut self, limit: Duration, started: Instant) -> io::Result<Option<Vec<u8>>> {
         let (mut bytes, mut part) = (Vec::new(), [0; 4096]);
         let (mut used, mut since) = (self.processor_time(), Instant::now());
         self.socket.set_read_timeout(Some(PATIENCE))?;
@@ -95,7 +101,7 @@ impl Child {
             }
         }
         self.has_ended = true;
-        Ok(Some(String::from_utf8_lossy(bytes.get(1..).unwrap_or_default()).into_owned()))
+        Ok(Some(bytes.get(1..).unwrap_or_default().to_vec()))
     }
 }
 
@@ -114,17 +120,17 @@ impl Drop for Child {
     }
 }
 
-/// What `finish` makes of the result of `compute`, or nothing if either crashed. Only `finish`
+/// What `finish` makes of the result of `compute`, or None if either crashed. Only `finish`
 /// may wait for anything. Fails with `TimedOut` after `limit`.
-pub fn in_child<T>(
+pub fn in_child<T, R: Serialize + DeserializeOwned>(
     limit: Duration,
     compute: impl Fn() -> T,
-    finish: impl Fn(T) -> String,
-) -> io::Result<String> {
+    finish: impl Fn(T) -> R,
+) -> io::Result<Option<R>> {
     let started = Instant::now();
     loop {
         if let Some(result) = Child::start(&compute, &finish)?.result(limit, started)? {
-            return Ok(result);
+            return Ok(serde_json::from_slice(&result).ok());
         }
     }
 }
@@ -147,7 +153,7 @@ mod tests {
             });
             is_taken.recv().unwrap();
             let result = in_child(30 * PATIENCE, || *lock.lock().unwrap(), str::to_owned);
-            assert_eq!(result.unwrap(), "done");
+            assert_eq!(result.unwrap().unwrap(), "done");
         });
     }
 

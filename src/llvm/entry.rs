@@ -5,7 +5,7 @@ use std::panic::{self, AssertUnwindSafe};
 
 use super::ffi::{self, Run, Stream, Text};
 use super::{Function, host};
-use crate::passes::{Pass, Stage};
+use crate::hosts::passes::{Pass, Stage};
 
 thread_local! {
     static LAST_PANIC: RefCell<String> = const { RefCell::new(String::new()) };

@@ -9,6 +9,7 @@ use super::declaration::declaration;
 use super::read::{Originals, read};
 use super::{Function, ffi, write};
 use crate::address::{Interval, counter};
+use crate::gpu::{Bounds, Processor, Vendor};
 use crate::ir::{
     Body, Declaration, Facts, Limit, LoopId, NodeId, Op, Oracle, Target, TypeId, low_bits,
 };
@@ -18,7 +19,7 @@ pub struct Mirror<'a> {
     pub body: Body,
     pub(super) function: &'a Function<'a>,
     pub(super) originals: Originals,
-    processor: String,
+    processor: &'static Processor,
     facts: RefCell<FxHashMap<NodeId, Facts>>,
     /// The bounds of the counters of every loop, once one is asked for.
     counters: OnceCell<FxHashMap<NodeId, Interval>>,
@@ -31,13 +32,14 @@ impl<'a> Mirror<'a> {
     /// every node is marked uniform.
     pub fn new(function: &'a Function<'a>, with_divergence: bool) -> Option<Self> {
         let (body, originals) = read(function, with_divergence)?;
+        let vendor = if function.target() == Target::Amdgpu { Vendor::Amd } else { Vendor::Nvidia };
         Some(Self {
             counters: OnceCell::new(),
             reported: RefCell::default(),
             body,
             function,
             originals,
-            processor: function.processor(),
+            processor: Processor::new(vendor, &function.processor()),
             facts: RefCell::default(),
             names: OnceCell::new(),
         })
@@ -72,6 +74,31 @@ impl<'a> Mirror<'a> {
 
     fn names(&self) -> *mut ffi::Names {
         *self.names.get_or_init(|| unsafe { ffi::gepsink_names_new(self.function.run) })
+    }
+
+    pub fn launch_bounds(&self) -> Bounds {
+        let numbers = |name: &str| -> Vec<u32> {
+            self.function
+                .attribute(name)
+                .split(',')
+                .filter_map(|number| number.parse().ok())
+                .collect()
+        };
+        let bound = |name: &str| {
+            let annotated = unsafe { ffi::gepsink_nvvm_annotation(self.function.run, name.into()) };
+            let all =
+                numbers(&format!("nvvm.{name}")).into_iter().fold(annotated, u32::saturating_mul);
+            Some(all).filter(|&bound| bound > 1)
+        };
+        match self.target() {
+            Target::Amdgpu => {
+                Bounds { threads: numbers("amdgpu-flat-work-group-size").pop(), blocks: None }
+            }
+            _ => Bounds {
+                threads: bound("maxntid").max(bound("reqntid")),
+                blocks: bound("minctasm"),
+            },
+        }
     }
 
     /// The instruction as LLVM prints it.
@@ -110,31 +137,8 @@ impl Oracle for Mirror<'_> {
         self.function.target()
     }
 
-    fn processor(&self) -> &str {
-        &self.processor
-    }
-
-    fn register_budget(&self) -> u32 {
-        let numbers = |name: &str| -> Vec<u32> {
-            self.function
-                .attribute(name)
-                .split(',')
-                .filter_map(|number| number.parse().ok())
-                .collect()
-        };
-        let bound = |name: &str| {
-            let annotated = unsafe { ffi::gepsink_nvvm_annotation(self.function.run, name.into()) };
-            numbers(&format!("nvvm.{name}")).into_iter().fold(annotated, u32::saturating_mul).max(1)
-        };
-        match self.target() {
-            // A block's waves are spread over four SIMDs, each with 512 registers a lane.
-            Target::Amdgpu => {
-                512 / numbers("amdgpu-flat-work-group-size")
-                    .last()
-                    .map_or(4, |threads| threads.div_ceil(256).max(1))
-            }
-            _ => (65536 / bound("maxntid").max(bound("reqntid")) / bound("minctasm")).min(255),
-        }
+    fn processor(&self) -> &'static Processor {
+        self.processor
     }
 
     fn facts(&self, integer: NodeId) -> Facts {

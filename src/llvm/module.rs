@@ -123,8 +123,8 @@ impl Function<'_> {
 }
 
 impl Mirror<'_> {
-    /// The module's text as it would be after the edits. Empty if they could not be made.
-    pub fn module_text(&self, edited: &Body, limit: Duration) -> io::Result<String> {
+    /// The module's text as it would be after the edits. None if they could not be made.
+    pub fn module_text(&self, edited: &Body, limit: Duration) -> io::Result<Option<String>> {
         let print = || {
             write::apply(self, edited);
             ffi::collect(|text| unsafe { gepsink_module_text(self.function.module(), text) })

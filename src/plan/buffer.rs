@@ -34,8 +34,7 @@ pub struct Buffer {
 /// The size of a resource that is a plain array of bytes with a checked range.
 fn plain_size(body: &Body, oracle: &dyn Oracle, resource: NodeId, policy: NodeId) -> Option<i128> {
     let made = &body[resource];
-    // Later generations choose their range check with further bits.
-    if made.op != Op::Call(Callee::MakeBuffer) || !oracle.processor().starts_with("gfx9") {
+    if made.op != Op::Call(Callee::MakeBuffer) || !oracle.processor().has_plain_buffers {
         return None;
     }
     let [stride, size, format] = [1, 2, 3].map(|index| body.constant_value(made.operands[index]));
@@ -44,14 +43,12 @@ fn plain_size(body: &Body, oracle: &dyn Oracle, resource: NodeId, policy: NodeId
     is_plain.then(|| low_bits(size.unwrap_or(-1), 32))
 }
 
-/// On gfx94x and gfx95x, the data of a write of more than 8 bytes must not be overwritten at
-/// once. LLVM waits for that only if the scalar offset is a constant.
+/// Whether it must keep its constant scalar offset, for the sake of a wait.
 fn is_wide_write(body: &Body, oracle: &dyn Oracle, call: NodeId) -> bool {
     let operands = &body[call].operands;
     let data =
         operands[..operands.len() - 4].iter().filter_map(|&data| body.types[body[data].ty].bytes);
-    ["gfx94", "gfx95", "gfx9-4"].iter().any(|family| oracle.processor().starts_with(family))
-        && data.sum::<u64>() > 8
+    oracle.processor().has_wide_write_hazard && data.sum::<u64>() > 8
 }
 
 impl Buffer {

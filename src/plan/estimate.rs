@@ -7,7 +7,7 @@
 use super::cost::Costs;
 use crate::ir::{Body, LoopId, NodeId, Op, Oracle, Place};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default)]
 pub struct Estimate {
     /// The most per-lane registers that are live at once.
     pub registers: u32,

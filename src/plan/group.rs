@@ -6,8 +6,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::access::Access;
-use super::neighbours::Position;
-use crate::address::{Decomposer, Form};
+use crate::address::{Decomposer, Form, Terms};
 use crate::ir::{BlockId, Body, NodeId, Op, Oracle, Place, wrap};
 
 /// AMDGPU splits a large global offset at a multiple of this. A base that is elsewhere would be
@@ -57,6 +56,14 @@ pub struct Group {
     pub position: Option<Position>,
 }
 
+/// Groups of one class are neighbours: their subscripts differ by constants.
+#[derive(Clone, Debug)]
+pub struct Position {
+    pub class: usize,
+    /// The constants of all subscripts but the innermost.
+    pub row: Vec<i128>,
+}
+
 /// Members that one base can serve.
 pub struct Window {
     /// The base's own offset.
@@ -78,6 +85,23 @@ pub fn groups(decomposer: &mut Decomposer, accesses: &[Access]) -> Vec<Group> {
         .into_iter()
         .map(|((form, region), members)| Group { form, region, members, position: None })
         .collect()
+}
+
+/// The terms in which lanes differ.
+pub fn lane_part(terms: &Terms, form: &Form) -> Form {
+    form.part(|term| terms.info(term).divergent)
+}
+
+/// A *family* is the groups with the same root and the same per-lane terms. They come in the order of their first members.
+pub fn families<'g>(terms: &Terms, groups: &'g [Group]) -> Vec<Vec<&'g Group>> {
+    let mut found: IndexMap<_, Vec<_>, FxBuildHasher> = IndexMap::default();
+    for group in groups {
+        found
+            .entry((group.form.root, lane_part(terms, &group.form), group.region))
+            .or_default()
+            .push(group);
+    }
+    found.into_values().collect()
 }
 
 /// The value that is left when constant GEPs are taken off the end of an address.
@@ -124,6 +148,15 @@ impl Group {
         bases.sort_unstable();
         bases.dedup();
         bases.len()
+    }
+
+    /// For neighbours: in how many dimensions the two differ, and by how many rows in all.
+    pub fn distance(&self, other: &Self) -> Option<(usize, u128)> {
+        let (own, other) = (self.position.as_ref()?, other.position.as_ref()?);
+        let gaps =
+            own.row.iter().zip(&other.row).map(|(a, b)| a.abs_diff(*b)).filter(|&gap| gap > 0);
+        (own.class == other.class)
+            .then(|| (gaps.clone().count(), gaps.fold(0, u128::saturating_add)))
     }
 
     pub fn least_offset(&self) -> i128 {

@@ -3,31 +3,14 @@
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use super::group::Group;
-use super::rows::{MIN_ROWS, families};
+use super::group::{Group, Position, families};
 use crate::address::{Decomposer, Options};
 use crate::subscripts::Recovery;
 
+/// With fewer rows, making the stride costs what it saves.
+pub const MIN_ROWS: usize = 3;
 /// How many of the rows before one are tried as the one to step from.
 const REACH: usize = 32;
-
-/// Groups of one class are neighbours: their subscripts differ by constants.
-#[derive(Clone, Debug)]
-pub struct Position {
-    class: usize,
-    /// The constants of all subscripts but the innermost.
-    row: Vec<i128>,
-}
-
-impl Position {
-    /// In how many dimensions the two differ, and by how many rows in all.
-    pub fn distance(&self, other: &Self) -> Option<(usize, u128)> {
-        let gaps =
-            self.row.iter().zip(&other.row).map(|(a, b)| a.abs_diff(*b)).filter(|&gap| gap > 0);
-        (self.class == other.class)
-            .then(|| (gaps.clone().count(), gaps.fold(0, u128::saturating_add)))
-    }
-}
 
 /// Gives a position to each group that may be in a chain.
 pub fn locate(decomposer: &Decomposer, groups: &mut [Group]) {
@@ -62,10 +45,6 @@ pub fn locate(decomposer: &Decomposer, groups: &mut [Group]) {
 impl Group {
     fn key(&self) -> (crate::ir::NodeId, usize) {
         (self.members[0].access.user, self.members[0].access.operand)
-    }
-
-    pub fn distance(&self, other: &Self) -> Option<(usize, u128)> {
-        self.position.as_ref()?.distance(other.position.as_ref()?)
     }
 }
 

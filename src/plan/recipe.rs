@@ -1,56 +1,95 @@
-//! The kinds of plan, in the order in which they are numbered.
+//! Recipes: which rewrites a plan runs, and how users ask for one.
 
 use std::fmt;
 
+use super::draft::{Action, Step};
+use super::list::{PLANS, REWRITES};
 use crate::ir::Target;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Sharing {
-    /// Build each base with no constant in it, instead of reusing a member's address.
-    pub rebuild: bool,
-    /// Also chain rows, rebase bounds checks, and keep paired LDS accesses in reach.
-    pub thorough: bool,
-    /// Keep uniform parts in scalar registers.
-    pub scalar: bool,
-}
+/// The name of plan 0, the untouched function.
+pub const STOCK: &str = "stock";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Recipe {
-    pub sharing: Sharing,
-    /// How many instructions in a loop a register is worth. At 0 nothing is recomputed.
-    pub price: u32,
+    pub name: String,
+    pub steps: Vec<Step>,
 }
-
-const PLAIN: Sharing = Sharing { rebuild: false, thorough: false, scalar: false };
-const THOROUGH: Sharing = Sharing { thorough: true, ..PLAIN };
-const REBUILT: Sharing = Sharing { rebuild: true, ..THOROUGH };
-const SCALAR: Sharing = Sharing { scalar: true, ..THOROUGH };
 
 impl Recipe {
-    pub const SHARE: Self = Self { sharing: THOROUGH, price: 0 };
-    pub const RECOMPUTE_CHEAP: Self = Self { sharing: THOROUGH, price: 2 };
-    pub const RECOMPUTE_SOME: Self = Self { sharing: THOROUGH, price: 4 };
-    pub const RECOMPUTE_MOST: Self = Self { sharing: THOROUGH, price: 16 };
+    /// Reads rewrites such as `share+recompute4`. None if there is no such rewrite.
+    pub fn parse(list: &str) -> Option<Self> {
+        let step = |word: &str| {
+            let name = word.trim_end_matches(|letter: char| letter.is_ascii_digit());
+            let rewrite = REWRITES.iter().find(|rewrite| rewrite.name == name)?;
+            let price = match (rewrite.action, &word[name.len()..]) {
+                (Action::Priced(_), digits) => digits.parse::<u16>().ok().filter(|&it| it > 0)?,
+                (_, digits) => digits.is_empty().then_some(0)?,
+            };
+            Some(Step { rewrite, price: price.into() })
+        };
+        let steps = list.split('+').map(step).collect::<Option<_>>()?;
+        Some(Self { name: list.to_owned(), steps })
+    }
 
-    pub fn all(target: Target) -> impl Iterator<Item = Self> {
-        let ladder =
-            [Self::SHARE, Self::RECOMPUTE_CHEAP, Self::RECOMPUTE_SOME, Self::RECOMPUTE_MOST];
-        let others = [(REBUILT, 0), (PLAIN, 0), (SCALAR, 0), (REBUILT, 2), (SCALAR, 4)];
-        let all = ladder.into_iter().chain(others.map(|(sharing, price)| Self { sharing, price }));
+    /// In the order in which they are numbered.
+    pub fn all(target: Target) -> Vec<Self> {
+        let recipe = |&(name, rewrites): &(&str, &str)| Self {
+            name: name.to_owned(),
+            ..Self::parse(rewrites).expect("plans are made of listed rewrites")
+        };
         // Only AMDGPU gains from scalar bases, but `any-target` is there to test them too.
-        all.filter(move |recipe| target != Target::Nvptx || !recipe.sharing.scalar)
+        let is_useful = |recipe: &Self| {
+            target != Target::Nvptx || recipe.steps.iter().all(|it| it.rewrite.name != "scalar")
+        };
+        PLANS.iter().map(recipe).filter(is_useful).collect()
+    }
+
+    /// How many instructions in a loop a register is worth. At 0 nothing is recomputed.
+    pub fn price(&self) -> u32 {
+        self.steps.last().map_or(0, |step| step.price)
+    }
+
+    /// Its steps before it recomputes.
+    pub fn basis(&self) -> &[Step] {
+        &self.steps[..self.steps.len() - usize::from(self.price() > 0)]
     }
 }
 
+/// What it does, in words.
 impl fmt::Display for Recipe {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Sharing { rebuild, thorough, scalar } = self.sharing;
-        f.write_str(if rebuild { "rebuild bases" } else { "share bases" })?;
-        f.write_str(if thorough { ", chain rows" } else { "" })?;
-        f.write_str(if scalar { ", use scalar bases" } else { "" })?;
-        match self.price {
-            0 => Ok(()),
-            price => write!(f, ", recompute at up to {price} instructions a register"),
+        let describe = |step: &Step| match step.price {
+            0 => step.rewrite.does.to_owned(),
+            price => format!("{} at up to {price} instructions a register", step.rewrite.does),
+        };
+        let parts: Vec<_> = self.steps.iter().map(describe).filter(|it| !it.is_empty()).collect();
+        f.write_str(&if parts.is_empty() { self.name.clone() } else { parts.join(", ") })
+    }
+}
+
+/// A plan that is asked for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wanted {
+    Number(usize),
+    Name(&'static str),
+}
+
+impl Wanted {
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        std::iter::once(STOCK).chain(PLANS.iter().map(|plan| plan.0))
+    }
+
+    pub fn parse(text: &str) -> Option<Self> {
+        let name = || Self::names().find(|&name| name == text).map(Self::Name);
+        text.parse().ok().map(Self::Number).or_else(name)
+    }
+}
+
+impl fmt::Display for Wanted {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Number(number) => number.fmt(f),
+            Self::Name(name) => name.fmt(f),
         }
     }
 }

@@ -4,13 +4,15 @@ use std::fmt::Write;
 
 use indexmap::IndexMap;
 
+use super::access::references;
+use super::analysis::Analysis;
 use super::group::{Group, groups};
-use super::{Planner, references};
+
 use crate::address::{Decomposer, Options, Term};
 use crate::remark::Remark;
 use crate::subscripts::Recovery;
 
-impl Planner<'_> {
+impl Analysis<'_> {
     /// Each group with its form and offsets.
     pub fn describe_groups(&self) -> String {
         let (body, mut text) = (self.decomposer.body, String::new());

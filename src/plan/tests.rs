@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::group::without_constant_steps;
-use super::{Planner, Recipe};
+use super::list::PLANS;
+use super::{Plan, Planner, Plans, Recipe, Wanted};
 use crate::ir::fixture::{Fixture, MAX_OFFSET, Machine};
 use crate::ir::{Binary, Body, Flags, NodeId, Op};
 
@@ -20,7 +21,11 @@ fn siblings(width: u32, flags: Flags, offsets: &[i128]) -> Machine {
 }
 
 fn planner(machine: &Machine, assume_no_wrap: bool) -> Planner<'_> {
-    Planner::new(&machine.body, machine, assume_no_wrap)
+    Planner::new(&machine.body, machine, assume_no_wrap, None)
+}
+
+fn named(planner: &mut Planner, name: &'static str) -> Plan {
+    planner.find(Wanted::Name(name)).unwrap()
 }
 
 fn addresses(body: &Body) -> impl Iterator<Item = NodeId> {
@@ -36,14 +41,15 @@ fn bases(body: &Body) -> usize {
 fn siblings_share_one_base() {
     let machine = siblings(64, Flags::empty(), &[8, 16, 24]);
     let mut planner = planner(&machine, false);
-    let plan = planner.plan(Recipe::SHARE);
-    assert_eq!((bases(&machine.body), bases(&plan.body)), (3, 1));
-    assert!(plan.estimate.instructions < planner.stock.instructions);
+    let plan = named(&mut planner, "share+rows");
+    assert_eq!((bases(&machine.body), bases(&plan.draft.body)), (3, 1));
+    assert!(plan.estimate.instructions < planner.stock().estimate.instructions);
 }
 
 #[test]
 fn a_narrow_index_needs_a_flag_or_the_promise() {
-    let groups = |flags, promised| planner(&siblings(32, flags, &[8, 16]), promised).groups.len();
+    let groups =
+        |flags, promised| planner(&siblings(32, flags, &[8, 16]), promised).analysis.groups.len();
     assert_eq!(groups(Flags::empty(), false), 2);
     assert_eq!(groups(Flags::NUW, false), 2);
     assert_eq!(groups(Flags::NSW, false), 1);
@@ -53,7 +59,7 @@ fn a_narrow_index_needs_a_flag_or_the_promise() {
 #[test]
 fn an_index_that_may_wrap_is_reported() {
     let obstacles = |flags| -> Vec<_> {
-        let remarks = planner(&siblings(32, flags, &[8, 16]), false).obstacles();
+        let remarks = planner(&siblings(32, flags, &[8, 16]), false).analysis.obstacles();
         remarks.iter().map(|remark| remark.name).collect()
     };
     assert_eq!(obstacles(Flags::empty()), ["MayWrap"]);
@@ -64,7 +70,7 @@ fn an_index_that_may_wrap_is_reported() {
 fn a_window_ends_at_the_largest_offset() {
     let windows = |last| {
         let machine = siblings(64, Flags::empty(), &[0, 8, last]);
-        planner(&machine, false).groups[0].windows(&machine, 0).len()
+        planner(&machine, false).analysis.groups[0].windows(&machine, 0).len()
     };
     assert_eq!(windows(MAX_OFFSET), 1);
     assert_eq!(windows(MAX_OFFSET + 1), 2);
@@ -80,7 +86,7 @@ fn no_group_spans_a_loop() {
     function.repeat(|_| ());
     function.load(address);
     let machine = function.finish();
-    let groups = planner(&machine, false).groups;
+    let groups = planner(&machine, false).analysis.groups;
     assert_eq!(groups.iter().map(|group| group.members.len()).collect::<Vec<_>>(), [2, 1]);
 }
 
@@ -95,14 +101,54 @@ fn recomputing_trades_loop_instructions_for_registers() {
     function.repeat(|function| hoisted.map(|address| function.load(address)));
     let machine = function.finish();
     let mut planner = planner(&machine, false);
-    let plan = planner.plan(Recipe::RECOMPUTE_MOST);
-    assert!(plan.estimate.registers < planner.stock.registers);
-    assert!(plan.estimate.loop_instructions > planner.stock.loop_instructions);
-    let depth = |address| plan.body.cfg.depth(plan.body.place(address).block);
-    assert!(addresses(&plan.body).all(|address| depth(address) == 1));
+    let plan = named(&mut planner, "share+rows+recompute16");
+    assert!(plan.estimate.registers < planner.stock().estimate.registers);
+    assert!(plan.estimate.loop_instructions > planner.stock().estimate.loop_instructions);
+    let depth = |address| plan.draft.body.cfg.depth(plan.draft.body.place(address).block);
+    assert!(addresses(&plan.draft.body).all(|address| depth(address) == 1));
 }
 
 #[test]
 fn a_function_without_accesses_has_no_plan() {
-    assert!(planner(&siblings(64, Flags::empty(), &[]), false).plans().next().is_none());
+    assert!(planner(&siblings(64, Flags::empty(), &[]), false).first(1).is_empty());
+}
+
+#[test]
+fn names_keep_their_order() {
+    let released = "share+rows share+rows+recompute2 share+rows+recompute4 share+rows+recompute16 \
+        rebuild+rows share share+rows+scalar rebuild+rows+recompute2 share+rows+scalar+recompute4";
+    let released: Vec<_> = released.split(' ').collect();
+    assert_eq!(PLANS.iter().map(|plan| plan.0).take(released.len()).collect::<Vec<_>>(), released);
+}
+
+#[test]
+fn a_name_gives_the_plan_that_makes_the_same_edits() {
+    let machine = siblings(64, Flags::empty(), &[8, 16, 24]);
+    let mut planner = planner(&machine, false);
+    assert_eq!(named(&mut planner, "share+rows+recompute4").number, 1);
+    assert_eq!(named(&mut planner, "rebuild+rows").number, 2);
+    assert_eq!(named(&mut planner, "stock").number, 0);
+}
+
+#[test]
+fn a_rewrite_runs_on_the_result_of_another() {
+    let machine = siblings(64, Flags::empty(), &[8, 16, 24]);
+    let base_after = |rewrites| {
+        let plan = Planner::new(&machine.body, &machine, false, Recipe::parse(rewrites)).first(1);
+        let body = &plan[0].draft.body;
+        assert_eq!(bases(body), 1);
+        let base = without_constant_steps(body, addresses(body).next().unwrap());
+        body[body[base].operands[1]].op
+    };
+    assert_eq!(base_after("share+checks"), Op::Binary(Binary::Add));
+    assert_eq!(base_after("share+checks+rebuild"), Op::Argument);
+}
+
+#[test]
+fn the_promise_covers_only_the_untouched_function() {
+    let machine = siblings(32, Flags::empty(), &[8, 16]);
+    let count = |rewrites| {
+        Planner::new(&machine.body, &machine, true, Recipe::parse(rewrites)).first(1).len()
+    };
+    assert_eq!((count("share+checks"), count("checks+share")), (1, 0));
 }

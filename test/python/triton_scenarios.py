@@ -124,6 +124,15 @@ class Scenarios(unittest.TestCase):
                 knobs.amd.dump_amdgcn = knobs.compilation.always_compile = True
                 self.assertEqual(compile().kernel, kept.kernel)
 
+    def test_a_plan_can_be_named(self):
+        with gepsink.triton.enable(assume_no_wrap=True, plan="share+rows"):
+            named = compile()
+        with gepsink.triton.enable(assume_no_wrap=True):
+            self.assertEqual(compile(gepsink_plan=1).kernel, named.kernel)
+            self.assertEqual(row_of(compile(gepsink_plan="stock"))["plan"], 0)
+        self.assertEqual(row_of(named)["why"], {"kind": "asked", "plan": "share+rows"})
+        self.assertRegex(gepsink.triton.report(), r"(?m) share\+rows$")
+
     def test_occupancy_counts_shared_memory(self):
         with gepsink.triton.enable(plan=0):
             kernel = compile(product, num_warps=1)

@@ -26,14 +26,14 @@ def enable(
     *,
     trials: int = Options.trials,
     assume_no_wrap: bool = False,
-    plan: int | None = None,
+    plan: int | str | None = None,
     timeout: int = Options.timeout,
 ) -> contextlib.ExitStack:
     """Plan every kernel that is compiled from now on, in any thread.
 
     `trials` plans are compiled beside stock, each in at most `timeout` seconds, and the
-    best is kept. `plan` applies that plan whatever its figures. With `assume_no_wrap`
-    you promise that no index arithmetic overflows.
+    best is kept. `plan`, a number or a name, applies that plan whatever its figures.
+    With `assume_no_wrap` you promise that no index arithmetic overflows.
 
     In a `with` statement, the earlier state comes back at the end.
     """

@@ -1,4 +1,4 @@
-"""One compilation of one kernel: its plans, Triton's back end, and the choice."""
+"""One compilation of one kernel: Triton's back end, for the plans that Rust asks for."""
 
 import contextlib
 import io
@@ -34,6 +34,19 @@ def warn_once(kernel: str, cause: str) -> None:
             warnings.warn(message, RuntimeWarning, stacklevel=1)
         except RuntimeWarning:  # -W error must not fail the program.
             print(message, file=sys.stderr)
+
+
+def failed(kernel: str, target: str, cause: str) -> Row:
+    return Row(
+        kernel=kernel,
+        target=target,
+        plan=0,
+        before=None,
+        after=None,
+        reason=ERROR + cause,
+        plan_name="stock",
+        why={"kind": "error", "cause": cause},
+    )
 
 
 @dataclass
@@ -95,7 +108,7 @@ class Compilation(dict[str, Stage]):
         assembly, binary = (output for _, output, _ in stages.values())
         return Compiled(stages, assembly, binary, printed.getvalue())
 
-    def texts_to_judge(self, compiled: list[Compiled]) -> list[dict[str, str]]:
+    def machine_code(self, compiled: list[Compiled]) -> list[dict[str, str]]:
         listings = [""] * len(compiled)
         if self.is_nvidia:
             cubins = [each.binary for each in compiled]
@@ -107,79 +120,67 @@ class Compilation(dict[str, Stage]):
             for each, listing in zip(compiled, listings, strict=True)
         ]
 
-    def choose(self, stock: str, metadata: Metadata, row: Row) -> str:
-        options = self.options
-        request = partial(ask, timeout=options.timeout, processor=self.processor)
+    def compile_all(
+        self, modules: dict[int, str], metadata: Metadata
+    ) -> list[Compiled]:
+        jobs = {
+            f"plan {number}" if number else "stock": partial(self.trial, ir, metadata)
+            for number, ir in modules.items()
+        }
+        return list(run_all(jobs, self.options.timeout).values())
+
+    def choose(self, stock: str, metadata: Metadata) -> tuple[str, Row]:
+        """Compile what the chooser asks for, until it has decided."""
+        request = partial(ask, timeout=self.options.timeout, processor=self.processor)
+        launch = {
+            "threads": metadata["num_warps"] * self.warp_size,
+            "shared_bytes": metadata["shared"],
+        }
+        codes: list[tuple[int, dict[str, str]]] = []
+        tried: dict[int, tuple[str, Compiled]] = {}
         try:
             translation = Translation(
                 stock,
                 self.processor,
                 lambda declarations: request("intrinsics", declarations=declarations),
             )
-            offer = request(
-                "plans",
+            ask_chooser = partial(
+                request,
+                "choose",
                 module=translation.copy,
                 kernel=translation.name,
-                parameters=options.parameters,
+                parameters=self.options.parameters,
+                launch=launch,
             )
+            answer = ask_chooser(compiled=codes)
         except GepsinkError as error:
             raise GepsinkError(f"its IR could not be read: {error}") from None
-        metadata["gepsink_plans"] = offer["count"]
-        candidates = [
-            (k, translation.restore(text)) for k, text in offer["candidates"] if k
-        ]
-        modules = {"stock": (0, stock)} | {f"plan {k}": (k, ir) for k, ir in candidates}
-
-        jobs = {
-            name: partial(self.trial, ir, metadata) for name, (_, ir) in modules.items()
-        }
-        compiled = list(run_all(jobs, options.timeout).values())
-        verdict = request(
-            "judge",
-            threads=metadata["num_warps"] * self.warp_size,
-            shared_bytes=metadata["shared"],
-            outputs=self.texts_to_judge(compiled),
-        )
-        best = verdict["best"] if options.plan is None else len(candidates)
-        number, module = list(modules.values())[best]
-        self.winner = compiled[best]
-        row["plan"] = number
-        row["before"], row["after"] = verdict["figures"][0], verdict["figures"][best]
-        if number == 0:
-            row["reason"] = self.reason(len(candidates), offer["may_wrap"])
-        return module
-
-    def reason(self, trials: int, may_wrap: bool) -> str:
-        if self.options.plan is not None:
-            missing = f"there is no plan {self.options.plan}"
-            return missing if self.options.plan else "stock was asked for"
-        reason = (
-            f"no plan beat it (trials: {trials})"
-            if trials
-            else "no plan promised a gain"
-        )
-        return reason + "; some indices may wrap" * may_wrap
+        while "compile" in answer:
+            modules = {
+                number: translation.restore(text) if number else stock
+                for number, text in answer["compile"]
+            }
+            compiled = self.compile_all(modules, metadata)
+            for (number, module), result in zip(modules.items(), compiled, strict=True):
+                tried[number] = module, result
+            codes += zip(modules, self.machine_code(compiled), strict=True)
+            answer = ask_chooser(compiled=codes)
+        metadata["gepsink_plans"] = answer["count"]
+        module, self.winner = tried[answer["row"]["plan"]]
+        return module, answer["row"]
 
     def plan(self, make_llvm_ir: Stage, source: Any, metadata: Metadata) -> Any:
         """The stage that makes LLVM IR. If gepsink fails, it gives stock."""
         stock = make_llvm_ir(source, metadata)
-        found = KERNEL.search(str(stock))
-        name = found[1] if found else str(metadata.get("name", "a kernel"))
-        row = Row(
-            kernel=name,
-            target=self.processor,
-            plan=0,
-            before=None,
-            after=None,
-            reason="",
-        )
         metadata["gepsink_plans"] = 0
         try:
-            module = self.choose(stock, metadata, row)
+            module, row = self.choose(stock, metadata)
         except Exception as error:
+            found = KERNEL.search(str(stock))
+            name = found[1] if found else str(metadata.get("name", "a kernel"))
             cause = str(error) if isinstance(error, GepsinkError) else repr(error)
-            row["reason"] = ERROR + cause.partition("\n")[0]
-            warn_once(name, cause.partition("\n")[0])
-            module = stock
+            cause = cause.partition("\n")[0]
+            warn_once(name, cause)
+            module, row = stock, failed(name, self.processor, cause)
         metadata["gepsink_report"] = row
         return module

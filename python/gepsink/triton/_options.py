@@ -1,23 +1,33 @@
 """What `enable` was given."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 from gepsink import __version__
+from gepsink._program import ask
+
+
+@cache
+def plan_names() -> list[str]:
+    names: list[str] = ask("names", Options.timeout)
+    return names
 
 
 @dataclass(frozen=True)
 class Options:
     trials: int = 4
     assume_no_wrap: bool = False
-    plan: int | None = None
+    plan: int | str | None = None
     timeout: int = 120
 
     def __post_init__(self) -> None:
         for name, least in {"trials": 0, "plan": 0, "timeout": 1}.items():
             value = getattr(self, name)
             is_valid = type(value) is int and least <= value < 2**31
-            if not is_valid and (name, value) != ("plan", None):
+            if name == "plan" and isinstance(value, str):
+                if value not in (names := plan_names()):
+                    raise ValueError(f"gepsink: plan is {value!r}, not one of {names}")
+            elif not is_valid and (name, value) != ("plan", None):
                 raise ValueError(f"gepsink: {name} is {value!r}, not an int >= {least}")
         if self.assume_no_wrap not in (False, True):
             raise ValueError("gepsink: assume_no_wrap must be True or False")

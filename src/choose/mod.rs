@@ -1,0 +1,146 @@
+//! The one chooser. It proposes plans, is handed their machine code, and gives a [`Decision`].
+//!
+//! It knows no IR and no compiler: those are behind [`Plans`] and [`Backend`].
+
+mod decision;
+mod guess;
+mod rule;
+mod search;
+#[cfg(test)]
+mod tests;
+
+pub use decision::{Decision, Failure, Label, Reason, Trial};
+pub use rule::Rule;
+use search::Search;
+
+use crate::gpu::{Bounds, Launch, MachineCode, Processor};
+use crate::plan::{Plan, Plans, Wanted};
+
+/// Compiles plans. Plan 0 is stock.
+pub trait Backend {
+    /// The error says why nothing can be compiled.
+    fn prepare(&mut self) -> Result<(), String>;
+
+    /// One result for each plan, in their order.
+    fn compile(&mut self, plans: &[Plan]) -> Vec<Result<MachineCode, Failure>>;
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Method {
+    /// Take this plan, whatever its figures.
+    Given(Wanted),
+    /// Go by estimates alone.
+    Guess,
+    /// Try at most so many plans, and let each trial steer the next.
+    InTurn(usize),
+    /// Try the first so many side by side, or with 0 the one that the estimates favour. Estimates
+    /// pass over none, because this is for back ends that they were not made for.
+    #[cfg_attr(not(any(test, feature = "program")), expect(dead_code))]
+    Together(usize),
+}
+
+/// What is known of a function besides its plans.
+#[derive(Clone, Copy, Debug)]
+pub struct Subject {
+    pub processor: &'static Processor,
+    pub bounds: Bounds,
+    pub launch: Option<Launch>,
+    /// Whether a launch that is not known may add shared memory.
+    pub dynamic_shared_memory: bool,
+}
+
+pub struct Chooser<'a> {
+    plans: &'a mut dyn Plans,
+    backend: &'a mut dyn Backend,
+    subject: Subject,
+    trials: Vec<Trial>,
+}
+
+impl<'a> Chooser<'a> {
+    pub fn new(plans: &'a mut dyn Plans, backend: &'a mut dyn Backend, subject: Subject) -> Self {
+        Self { plans, backend, subject, trials: Vec::new() }
+    }
+
+    /// Compiles only what the choice needs.
+    pub fn choose(mut self, method: Method) -> Decision {
+        let (plan, reason) = self.pick(method);
+        Decision { plan: Label::from(&plan), reason, trials: self.trials, no_figures: None }
+    }
+
+    /// Also measures stock and the plan where the choice needed no figures.
+    #[cfg(any(test, feature = "program"))]
+    pub fn choose_and_measure(mut self, method: Method) -> Decision {
+        let (plan, reason) = self.pick(method);
+        let no_figures = self.backend.prepare().err();
+        if no_figures.is_none() && self.trials.is_empty() {
+            let mut both = vec![self.plans.stock(), plan.clone()];
+            both.dedup_by_key(|plan| plan.number);
+            self.try_all(&both);
+        }
+        Decision { plan: Label::from(&plan), reason, trials: self.trials, no_figures }
+    }
+
+    fn pick(&mut self, method: Method) -> (Plan, Reason) {
+        let stock = self.plans.stock();
+        let offered: Vec<_> = match method {
+            Method::Given(wanted) => {
+                return match self.plans.find(wanted) {
+                    Some(plan) => (plan, Reason::Asked { plan: wanted.to_string() }),
+                    None => (stock, Reason::NoSuchPlan { plan: wanted.to_string() }),
+                };
+            }
+            Method::Guess => {
+                return match self.guess() {
+                    Some(plan) => (plan, Reason::Guessed),
+                    None => (stock, Reason::NoPromise),
+                };
+            }
+            Method::InTurn(_) => {
+                let all = self.plans.first(usize::MAX);
+                let has_promise = all.iter().any(|plan| plan.estimate.may_beat(&stock.estimate));
+                if has_promise { all } else { Vec::new() }
+            }
+            Method::Together(0) => self.guess().into_iter().collect(),
+            Method::Together(most) => self.plans.first(most),
+        };
+        if offered.is_empty() {
+            return (stock, Reason::NoPromise);
+        }
+        if let Err(cause) = self.backend.prepare() {
+            return (self.guess().unwrap_or(stock), Reason::NoTrial { cause });
+        }
+        let at_once = if let Method::Together(_) = method { &offered[..] } else { &[] };
+        self.try_all(&[std::slice::from_ref(&stock), at_once].concat());
+        let Ok(figures) = self.trials[0].outcome else { return (stock, Reason::StockUnmeasured) };
+
+        let dynamic_shared_memory = self.subject.dynamic_shared_memory;
+        let search = Search {
+            plans: &offered,
+            stock: &stock.estimate,
+            rule: Rule { stock: figures, dynamic_shared_memory },
+            few_registers: self.subject.processor.few_registers,
+        };
+        while let Method::InTurn(most) = method
+            && self.trials.len() <= most
+            && let Some(plan) = search.next(&self.trials[1..])
+        {
+            self.try_all(std::slice::from_ref(plan));
+        }
+        match search.best(&self.trials[1..]) {
+            Some((plan, _)) => (plan.clone(), Reason::Won),
+            None => (stock.clone(), Reason::StockIsBest),
+        }
+    }
+
+    fn guess(&mut self) -> Option<Plan> {
+        guess::guess(self.plans, &self.subject).filter(|plan| plan.number > 0)
+    }
+
+    fn try_all(&mut self, plans: &[Plan]) {
+        let Subject { processor, launch, .. } = self.subject;
+        let read = |code: MachineCode| code.figures(processor, launch).map_err(Failure::Failed);
+        for (plan, code) in plans.iter().zip(self.backend.compile(plans)) {
+            self.trials.push(Trial { plan: plan.into(), outcome: code.and_then(read) });
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! The chooser on a fake back end.
+
+use std::rc::Rc;
+
+use super::*;
+use crate::gpu::Vendor;
+use crate::ir::Target;
+use crate::ir::fixture::Fixture;
+use crate::plan::{Draft, Estimate, Recipe};
+
+/// A plan's registers and instructions.
+type Cost = (u32, u32);
+
+/// Stock and the first of the listed plans, with these estimates.
+struct Offer(Vec<Plan>);
+
+impl Offer {
+    fn new(estimates: &[Cost]) -> Self {
+        let draft = Rc::new(Draft { body: Fixture::default().finish().body, remarks: Vec::new() });
+        let stock = Recipe { name: "stock".to_owned(), steps: Vec::new() };
+        let recipes = std::iter::once(stock).chain(Recipe::all(Target::Amdgpu));
+        let plan = |(number, (recipe, &(registers, instructions)))| {
+            let estimate = Estimate { registers, instructions, ..Estimate::default() };
+            Plan { number, recipe, estimate, draft: draft.clone() }
+        };
+        Self(recipes.zip(estimates).enumerate().map(plan).collect())
+    }
+}
+
+impl Plans for Offer {
+    fn stock(&self) -> Plan {
+        self.0[0].clone()
+    }
+
+    fn first(&mut self, count: usize) -> Vec<Plan> {
+        self.0[1..].iter().take(count).cloned().collect()
+    }
+
+    fn find(&mut self, wanted: Wanted) -> Option<Plan> {
+        let is_it = |plan: &&Plan| match wanted {
+            Wanted::Number(number) => plan.number == number,
+            Wanted::Name(name) => plan.recipe.name == name,
+        };
+        self.0.iter().find(is_it).cloned()
+    }
+}
+
+/// Gives each plan assembly of its cost. One with no registers crashes.
+struct Fake {
+    costs: Vec<Cost>,
+    /// The plans of each call.
+    batches: Vec<Vec<usize>>,
+}
+
+impl Backend for Fake {
+    fn prepare(&mut self) -> Result<(), String> {
+        if self.costs.is_empty() { Err("no tools".to_owned()) } else { Ok(()) }
+    }
+
+    fn compile(&mut self, plans: &[Plan]) -> Vec<Result<MachineCode, Failure>> {
+        self.batches.push(plans.iter().map(|plan| plan.number).collect());
+        let compile = |plan: &Plan| match self.costs[plan.number] {
+            (0, _) => Err(Failure::Failed("it crashed".to_owned())),
+            (registers, instructions) => Ok(MachineCode {
+                assembly: format!(
+                    "{}; Kernel info:\n; NumVgprs: {registers}\n; ScratchSize: 0\n; Occupancy: {}\n",
+                    "\tv_mov_b32 v0, 0\n".repeat(instructions as usize),
+                    (512 / registers).min(8),
+                ),
+                ..MachineCode::default()
+            }),
+        };
+        plans.iter().map(compile).collect()
+    }
+}
+
+fn run(
+    estimates: &[Cost],
+    costs: &[Cost],
+    choose: impl FnOnce(Chooser) -> Decision,
+) -> (Decision, Vec<Vec<usize>>) {
+    let mut fake = Fake { costs: costs.to_vec(), batches: Vec::new() };
+    let subject = Subject {
+        processor: Processor::new(Vendor::Amd, "gfx942"),
+        bounds: Bounds { threads: Some(256), blocks: None },
+        launch: None,
+        dynamic_shared_memory: false,
+    };
+    (choose(Chooser::new(&mut Offer::new(estimates), &mut fake, subject)), fake.batches)
+}
+
+/// The plan's number, the reason, and what was compiled.
+fn choose(estimates: &[Cost], costs: &[Cost], method: Method) -> (usize, Reason, Vec<Vec<usize>>) {
+    let (decision, batches) = run(estimates, costs, |chooser| chooser.choose(method));
+    (decision.plan.number, decision.reason, batches)
+}
+
+const FALLING: &[Cost] = &[(200, 100), (150, 90), (120, 90), (100, 90), (80, 90)];
+
+#[test]
+fn the_machine_code_decides_and_not_the_estimate() {
+    let costs = [(200, 100), (200, 90), (200, 95)];
+    let (number, reason, _) = choose(&FALLING[..3], &costs, Method::InTurn(4));
+    assert_eq!((number, reason), (1, Reason::Won));
+    let (number, reason, _) = choose(&FALLING[..2], &[(200, 100), (200, 100)], Method::InTurn(4));
+    assert_eq!((number, reason), (0, Reason::StockIsBest));
+}
+
+#[test]
+fn trials_stop_at_the_limit() {
+    let (number, _, batches) = choose(FALLING, FALLING, Method::InTurn(2));
+    assert_eq!((number, batches), (2, vec![vec![0], vec![1], vec![2]]));
+}
+
+#[test]
+fn recomputing_stops_when_it_has_become_too_dear() {
+    let costs = [(200, 100), (200, 90), (200, 150), (200, 200), (200, 300)];
+    assert_eq!(choose(FALLING, &costs, Method::InTurn(4)).2.concat(), [0, 1, 2]);
+}
+
+#[test]
+fn without_promise_nothing_is_compiled() {
+    let level = [(50, 100), (50, 101)];
+    assert_eq!(choose(&level, &level, Method::InTurn(4)), (0, Reason::NoPromise, vec![]));
+}
+
+#[test]
+fn side_by_side_no_estimate_passes_a_plan_over() {
+    let (estimates, costs) = ([(50, 100); 4], [(50, 100), (50, 99), (50, 90), (50, 80)]);
+    let expected = (2, Reason::Won, vec![vec![0, 1, 2]]);
+    assert_eq!(choose(&estimates, &costs, Method::Together(2)), expected);
+}
+
+#[test]
+fn side_by_side_a_guess_must_pass_its_trial() {
+    let expected = (0, Reason::StockIsBest, vec![vec![0, 1]]);
+    assert_eq!(choose(FALLING, &[(50, 100), (50, 120)], Method::Together(0)), expected);
+    assert_eq!(choose(FALLING, &[], Method::Guess), (1, Reason::Guessed, vec![]));
+}
+
+#[test]
+fn a_failed_trial_drops_its_plan_and_a_failed_stock_all() {
+    let estimates = [(200, 100), (150, 90), (120, 90)];
+    let together = |costs: &[Cost]| run(&estimates, costs, |it| it.choose(Method::Together(4))).0;
+    let decision = together(&[(200, 100), (0, 0), (200, 90)]);
+    assert_eq!(decision.plan.name, "share+rows+recompute2");
+    assert_eq!(decision.failures().map(|(plan, _)| plan.number).collect::<Vec<_>>(), [1]);
+    let decision = together(&[(0, 0), (200, 90), (200, 90)]);
+    assert_eq!((decision.plan.number, decision.reason), (0, Reason::StockUnmeasured));
+}
+
+#[test]
+fn missing_tools_are_the_reason() {
+    let (_, reason, _) = choose(FALLING, &[], Method::InTurn(4));
+    assert_eq!(reason, Reason::NoTrial { cause: "no tools".to_owned() });
+}
+
+#[test]
+fn a_given_plan_is_taken_whatever_its_figures() {
+    let given = |wanted| {
+        run(FALLING, &[(50, 100), (99, 900)], |it| it.choose_and_measure(Method::Given(wanted))).0
+    };
+    let decision = given(Wanted::Name("share+rows"));
+    let registers = [decision.before(), decision.after()].map(|it| it.unwrap().registers);
+    assert_eq!((decision.plan.number, registers), (1, [50, 99]));
+    assert_eq!(given(Wanted::Number(9)).reason, Reason::NoSuchPlan { plan: "9".to_owned() });
+}
+
+#[test]
+fn a_decision_survives_being_written_down() {
+    let costs = [(200, 100), (150, 90), (0, 0)];
+    let (decision, _) = run(&FALLING[..3], &costs, |it| it.choose(Method::InTurn(4)));
+    let text = serde_json::to_string(&decision).unwrap();
+    assert!(text.contains(r#""reason":{"kind":"won"}"#), "{text}");
+    assert_eq!(serde_json::from_str::<Decision>(&text).unwrap(), decision);
+}

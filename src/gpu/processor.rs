@@ -1,0 +1,62 @@
+//! What the planner knows of a processor. The values are in `table.rs`.
+
+use super::table::{OTHER_AMD, OTHER_NVIDIA, PROCESSORS};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Vendor {
+    Amd,
+    Nvidia,
+}
+
+/// A *unit* holds whole blocks: a compute unit, a work-group processor or a multiprocessor.
+/// A *SIMD* is NVIDIA's warp scheduler, and a *wave* its warp.
+#[derive(Debug)]
+pub struct Processor {
+    /// As LLVM spells them, less the `a` or `f` that may end one of NVIDIA's.
+    pub names: &'static [&'static str],
+    pub vendor: Vendor,
+    /// In a unit.
+    pub simds: u32,
+    /// In a wave, unless the machine code says otherwise.
+    pub lanes: u32,
+    /// The most that a SIMD holds.
+    pub waves: u32,
+    /// The most that a unit holds.
+    pub blocks: u32,
+    /// The most in a block.
+    pub threads: u32,
+    /// In a block, for a kernel that sets no bound.
+    pub usual_threads: u32,
+    /// A SIMD's vector registers, for each lane.
+    pub registers: u32,
+    /// A wave gets a multiple of this many.
+    pub register_granule: u32,
+    /// The most that a wave can address.
+    pub wave_registers: u32,
+    /// A judgement: with so few registers, saving more is not worth a trial.
+    pub few_registers: u32,
+    /// A judgement: from here on, addresses are a large part of a function's registers.
+    pub many_registers: u32,
+    /// A unit's shared memory, or LDS.
+    pub shared_bytes: u32,
+    /// What the driver takes of it for each block.
+    pub reserved_shared_bytes: u32,
+    /// A raw buffer's range check needs only its size, where later generations choose the check
+    /// with further bits.
+    pub has_plain_buffers: bool,
+    /// The data of a buffer write of more than 8 bytes must not be overwritten at once, and LLVM
+    /// waits for that only if the scalar offset is a constant.
+    pub has_wide_write_hazard: bool,
+}
+
+impl Processor {
+    /// One that the table doesn't list is described as the vendor's recent ones are.
+    pub fn new(vendor: Vendor, name: &str) -> &'static Self {
+        let (name, other) = match vendor {
+            Vendor::Amd => (name, &OTHER_AMD),
+            Vendor::Nvidia => (name.trim_end_matches(['a', 'f']), &OTHER_NVIDIA),
+        };
+        let is_it = |row: &&Self| row.vendor == vendor && row.names.contains(&name);
+        PROCESSORS.iter().find(is_it).unwrap_or(other)
+    }
+}

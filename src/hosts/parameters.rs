@@ -1,0 +1,119 @@
+//! The parameters of `gepsink<...>`, as one source gives them.
+
+use std::time::Duration;
+
+use crate::plan::{Recipe, Wanted};
+
+const VALID: &str = "trials=N, plan=K, assume-no-wrap, ptxas=PATH, timeout=SECONDS, any-target, early, off and rewrites=LIST";
+const DEFAULT_TRIALS: usize = 4;
+const DEFAULT_TIMEOUT_SECONDS: usize = 300;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Parameters {
+    trials: Option<usize>,
+    pub plan: Option<Wanted>,
+    /// The one plan there is, in place of the listed ones.
+    pub rewrites: Option<Recipe>,
+    pub assume_no_wrap: bool,
+    pub ptxas: Option<String>,
+    timeout_seconds: Option<usize>,
+    pub any_target: bool,
+    /// Plan at compile time even if a device link follows.
+    pub early: bool,
+    pub off: bool,
+}
+
+impl Parameters {
+    /// Reads a list like `trials=2;assume-no-wrap`.
+    pub fn parse(list: &str) -> Result<Self, String> {
+        Self::from_items(list.split(';'))
+    }
+
+    pub fn from_items<'a>(items: impl Iterator<Item = &'a str>) -> Result<Self, String> {
+        let mut parameters = Self::default();
+        for item in items.filter(|item| !item.is_empty()) {
+            let error = |problem: &str| format!("{problem} '{item}'; the valid ones are {VALID}");
+            let malformed = || error("malformed parameter");
+            let (name, value) =
+                item.split_once('=').map_or((item, None), |(name, value)| (name, Some(value)));
+            let number = || value.and_then(|digits| digits.parse().ok()).ok_or_else(malformed);
+            let flag = || value.is_none().then_some(true).ok_or_else(malformed);
+            match name {
+                "trials" => parameters.trials = Some(number()?),
+                "plan" => {
+                    let names = || Wanted::names().collect::<Vec<_>>().join(", ");
+                    let unknown =
+                        || format!("{}. K is a number, or one of {}", malformed(), names());
+                    parameters.plan = Some(value.and_then(Wanted::parse).ok_or_else(unknown)?)
+                }
+                "rewrites" => {
+                    parameters.rewrites = Some(value.and_then(Recipe::parse).ok_or_else(malformed)?)
+                }
+                "assume-no-wrap" => parameters.assume_no_wrap = flag()?,
+                "ptxas" => {
+                    parameters.ptxas = Some(
+                        value.filter(|path| !path.is_empty()).ok_or_else(malformed)?.to_owned(),
+                    )
+                }
+                "timeout" => match number()? {
+                    0 => return Err(malformed()),
+                    seconds => parameters.timeout_seconds = Some(seconds),
+                },
+                "any-target" => parameters.any_target = flag()?,
+                "early" => parameters.early = flag()?,
+                "off" => parameters.off = flag()?,
+                _ => return Err(error("unknown parameter")),
+            }
+        }
+        Ok(parameters)
+    }
+
+    /// These, and those of `weaker` that they leave open. No source can clear another's switch.
+    pub fn over(self, weaker: &Self) -> Self {
+        Self {
+            trials: self.trials.or(weaker.trials),
+            // Both say how a plan is chosen, so they come from one source.
+            plan: self.plan.or(weaker.plan.filter(|_| self.trials.is_none())),
+            rewrites: self.rewrites.or_else(|| weaker.rewrites.clone()),
+            assume_no_wrap: self.assume_no_wrap || weaker.assume_no_wrap,
+            ptxas: self.ptxas.or_else(|| weaker.ptxas.clone()),
+            timeout_seconds: self.timeout_seconds.or(weaker.timeout_seconds),
+            any_target: self.any_target || weaker.any_target,
+            early: self.early || weaker.early,
+            off: self.off || weaker.off,
+        }
+    }
+
+    pub fn trials(&self) -> usize {
+        self.trials.unwrap_or(DEFAULT_TRIALS)
+    }
+
+    /// How long one trial may take.
+    pub fn timeout(&self) -> Duration {
+        Duration::from_secs(self.timeout_seconds.unwrap_or(DEFAULT_TIMEOUT_SECONDS) as u64)
+    }
+
+    pub fn without_defaults(&self) -> Self {
+        Self {
+            trials: self.trials.filter(|&trials| trials != DEFAULT_TRIALS),
+            timeout_seconds: self.timeout_seconds.filter(|&limit| limit != DEFAULT_TIMEOUT_SECONDS),
+            ..self.clone()
+        }
+    }
+
+    /// Those that are given, as they are written.
+    pub fn list(&self) -> Vec<String> {
+        let items = [
+            self.trials.map(|trials| format!("trials={trials}")),
+            self.plan.map(|plan| format!("plan={plan}")),
+            self.assume_no_wrap.then(|| "assume-no-wrap".to_owned()),
+            self.ptxas.as_ref().map(|path| format!("ptxas={path}")),
+            self.timeout_seconds.map(|seconds| format!("timeout={seconds}")),
+            self.any_target.then(|| "any-target".to_owned()),
+            self.early.then(|| "early".to_owned()),
+            self.off.then(|| "off".to_owned()),
+            self.rewrites.as_ref().map(|recipe| format!("rewrites={}", recipe.name)),
+        ];
+        items.into_iter().flatten().collect()
+    }
+}

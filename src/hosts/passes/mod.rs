@@ -1,0 +1,134 @@
+//! The named passes.
+
+mod planner;
+mod remarks;
+mod simple;
+mod stage;
+mod subscripts;
+
+use std::fmt;
+
+use super::Settings;
+use crate::llvm::Function;
+#[cfg(feature = "program")]
+pub(super) use remarks::warn;
+pub use stage::Stage;
+
+pub enum Pass {
+    Planner(Settings),
+    Sink,
+    Merge,
+    Split,
+    PrintPlans(Settings),
+    PrintSubscripts,
+    Record(Settings),
+}
+
+const PLANNER: &str = "gepsink";
+const RECORD: &str = "record-gepsink-options";
+const SINK: &str = "sink-gep-const-offset";
+const MERGE: &str = "merge-gep-const-offset";
+const SUBSCRIPTS: &str = "print<gep-subscripts>";
+const SPLIT: &str = "split-gep-const-offset";
+
+impl Pass {
+    /// None if the name is not one of ours.
+    pub fn parse(text: &str) -> Option<Result<Self, String>> {
+        let (name, parameters) = match text.strip_suffix('>').and_then(|text| text.split_once('<'))
+        {
+            Some((name, parameters)) => (name, parameters),
+            None => (text, ""),
+        };
+        let simple = |pass| match parameters {
+            "" => Ok(pass),
+            _ => Err(format!("{name}: unknown parameter '{parameters}'; this pass takes none")),
+        };
+        Some(match name {
+            PLANNER => Settings::new(parameters).map(Pass::Planner),
+            RECORD => Settings::new(parameters).map(Pass::Record),
+            SINK => simple(Pass::Sink),
+            MERGE => simple(Pass::Merge),
+            SPLIT => simple(Pass::Split),
+            "print" => match parameters.split_once(';').unwrap_or((parameters, "")) {
+                (PLANNER, parameters) => Settings::new(parameters).map(Pass::PrintPlans),
+                ("gep-subscripts", "") => Ok(Pass::PrintSubscripts),
+                ("gep-subscripts", parameters) => Err(format!(
+                    "{SUBSCRIPTS}: unknown parameter '{parameters}'; this pass takes none"
+                )),
+                _ => return None,
+            },
+            _ => return None,
+        })
+    }
+
+    /// The pass that runs at the end of a default pipeline.
+    pub fn automatic(stage: Stage) -> Result<Self, String> {
+        let settings = Settings::new("")?;
+        let defers = stage.link_follows() && !settings.general().early;
+        Ok(if defers { Pass::Record(settings) } else { Pass::Planner(settings) })
+    }
+
+    /// Its index in the shim's list of names.
+    pub fn kind(&self) -> u32 {
+        match self {
+            Pass::Planner(_) => 0,
+            Pass::Sink => 1,
+            Pass::Merge => 2,
+            Pass::Split => 3,
+            Pass::PrintPlans(_) => 4,
+            Pass::PrintSubscripts => 5,
+            Pass::Record(_) => 6,
+        }
+    }
+
+    /// Returns whether the function changed.
+    pub fn run(&self, function: &Function) -> bool {
+        if function.is_optnone() {
+            return false;
+        }
+        match self {
+            Pass::Planner(settings) => {
+                settings.of(function).is_some_and(|parameters| planner::run(function, &parameters))
+                    | settings.record_if_early(function)
+            }
+            Pass::Record(settings) => stage::defer(function, settings),
+            Pass::Sink => simple::sink(function),
+            Pass::Merge => simple::merge(function),
+            Pass::Split => simple::split(function),
+            Pass::PrintPlans(settings) => {
+                settings.of(function).inspect(|parameters| planner::print(function, parameters));
+                false
+            }
+            Pass::PrintSubscripts => {
+                subscripts::print(function);
+                false
+            }
+        }
+    }
+}
+
+/// As it is written in a pipeline.
+impl fmt::Display for Pass {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let list = |settings: &Settings| settings.general().without_defaults().list();
+        let mut with_list = |name, settings| match list(settings).join(";") {
+            list if list.is_empty() => f.write_str(name),
+            list => write!(f, "{name}<{list}>"),
+        };
+        match self {
+            Pass::Planner(settings) => with_list(PLANNER, settings),
+            Pass::Record(settings) => with_list(RECORD, settings),
+            Pass::Sink => f.write_str(SINK),
+            Pass::Merge => f.write_str(MERGE),
+            Pass::PrintSubscripts => f.write_str(SUBSCRIPTS),
+            Pass::Split => f.write_str(SPLIT),
+            Pass::PrintPlans(settings) => {
+                write!(
+                    f,
+                    "print<{}>",
+                    [vec![PLANNER.to_owned()], list(settings)].concat().join(";")
+                )
+            }
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! Plans every function of a file, with trials in this program's own back ends.
+
+use std::fs;
+use std::path::Path;
+
+use serde::Deserialize;
+use serde_json::json;
+
+use super::answer;
+use super::row::Row;
+use crate::choose::{Decision, Reason};
+use crate::hosts::passes::warn;
+use crate::hosts::planning::{Planning, mirror};
+use crate::hosts::{Parameters, Settings};
+use crate::llvm::{Function, Module};
+
+#[derive(Deserialize)]
+pub struct Request {
+    parameters: Vec<String>,
+    /// For functions that name none.
+    processor: String,
+}
+
+/// None if the function is not to be optimized.
+fn decide_and_apply(function: &Function, parameters: &Parameters) -> Option<Decision> {
+    let mirror = mirror(function, parameters).filter(|_| !function.is_optnone())?;
+    let mut planning = Planning::new(&mirror, parameters);
+    let decision = planning.chooser().choose_and_measure(parameters.method());
+    let plan = planning.chosen(&decision);
+    warn(function, &decision, parameters);
+    drop(planning);
+    mirror.apply(&plan.draft.body);
+    Some(decision)
+}
+
+fn plan_function(
+    function: &Function,
+    request: &Request,
+    settings: &Settings,
+) -> Result<Row, String> {
+    let (kernel, target) = (function.name(), function.processor());
+    if request.processor.is_empty() && function.attribute("target-cpu").is_empty() {
+        return Err(format!("{kernel} has no target-cpu: give --processor"));
+    } else if !function.has_known_processor() {
+        return Err(format!("LLVM 22 knows no processor '{target}' for its target"));
+    }
+    let parameters = settings.of(function).expect("the error has ended the program");
+    let decision = decide_and_apply(function, &parameters);
+    Ok(Row::new(kernel, target, &decision.unwrap_or(Decision::stock(Reason::NotOptimized))))
+}
+
+pub fn plan(request: &Request, input: &Path, output: Option<&Path>) -> Result<(), String> {
+    let name = input.display().to_string();
+    let in_file = |cause| format!("{name}: {cause}");
+    let settings = Settings::from_items(request.parameters.iter().map(String::as_str))?;
+    let module = Module::read(&name, fs::read(input).map_err(|error| in_file(error.to_string()))?)?;
+    module.verify().map_err(|cause| in_file(format!("the IR is not valid: {cause}")))?;
+    match module.triple() {
+        triple if triple.starts_with("amdgcn") || triple.starts_with("nvptx") => {}
+        // Triton's modules for NVIDIA are like this.
+        triple if triple.is_empty() && request.processor.starts_with("sm_") => {
+            module.set_triple(c"nvptx64-nvidia-cuda")
+        }
+        triple => return Err(in_file(format!("its target is '{triple}', not amdgcn or nvptx"))),
+    }
+
+    let (total, mut result) = (module.definitions(), Ok(()));
+    let visited = module.visit(&request.processor, |function| {
+        if result.is_ok() {
+            answer(&json!({ "starting": function.name(), "of": total }));
+            result = plan_function(function, request, &settings).map(|row| answer(&row));
+        }
+    });
+    visited.and(result).map_err(in_file)?;
+    output
+        .map_or(Ok(()), |path| module.write(path).map_err(|cause| format!("cannot write {cause}")))
+}

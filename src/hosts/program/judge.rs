@@ -1,0 +1,34 @@
+//! The readers of machine code and the rule, for the benchmark and `gepsink compare`.
+
+use serde::Deserialize;
+
+use crate::choose::Rule;
+use crate::gpu::{Figures, Launch, MachineCode, Processor, Vendor};
+
+#[derive(Deserialize)]
+pub struct Compiled {
+    processor: String,
+    launch: Option<Launch>,
+    code: MachineCode,
+}
+
+impl Compiled {
+    pub fn figures(&self) -> Result<Figures, String> {
+        let vendor = if self.processor.starts_with("sm_") { Vendor::Nvidia } else { Vendor::Amd };
+        self.code.figures(Processor::new(vendor, &self.processor), self.launch)
+    }
+}
+
+#[derive(Deserialize)]
+pub struct Pair {
+    stock: Figures,
+    plan: Figures,
+    dynamic_shared_memory: bool,
+}
+
+impl Pair {
+    pub fn is_worse(&self) -> bool {
+        let &Self { stock, plan, dynamic_shared_memory } = self;
+        Rule { stock, dynamic_shared_memory }.is_worse(&plan)
+    }
+}

@@ -1,0 +1,69 @@
+//! `gepsink-plan`, the program in the Python wheel. Only the package in `python/` runs it.
+//!
+//! It reads one request as JSON, and writes its answers as lines of JSON. On an error it writes
+//! the cause to standard error and exits with 1.
+
+mod file;
+mod judge;
+mod row;
+mod triton;
+
+use std::io;
+use std::path::Path;
+use std::process::ExitCode;
+
+use serde::{Deserialize, Serialize};
+
+use crate::plan::Wanted;
+
+#[derive(Deserialize)]
+#[serde(tag = "request", rename_all = "lowercase")]
+enum Request {
+    /// Its paths are the program's arguments, because JSON can't hold every path.
+    File(file::Request),
+    Intrinsics {
+        declarations: Vec<String>,
+    },
+    Names,
+    Choose(triton::Request),
+    Figures(judge::Compiled),
+    Worse {
+        pairs: Vec<judge::Pair>,
+    },
+}
+
+fn answer(value: &impl Serialize) {
+    println!("{}", serde_json::to_string(value).expect("answers are plain data"));
+}
+
+fn serve() -> Result<(), String> {
+    let text = io::read_to_string(io::stdin()).map_err(|error| error.to_string())?;
+    let request = serde_json::from_str(&text).map_err(|error| {
+        format!("gepsink-plan is a part of the gepsink package; use the gepsink command ({error})")
+    })?;
+    match request {
+        Request::File(request) => {
+            let paths: Vec<_> = std::env::args_os().skip(1).collect();
+            let input = paths.first().ok_or("no file is named")?;
+            file::plan(&request, Path::new(input), paths.get(1).map(Path::new))?
+        }
+        Request::Intrinsics { declarations } => answer(&triton::intrinsics(declarations)),
+        Request::Names => answer(&Wanted::names().collect::<Vec<_>>()),
+        Request::Choose(request) => answer(&triton::choose(&request)?),
+        Request::Figures(compiled) => answer(&compiled.figures()?),
+        Request::Worse { pairs } => {
+            answer(&pairs.iter().map(judge::Pair::is_worse).collect::<Vec<_>>())
+        }
+    }
+    Ok(())
+}
+
+pub fn main() -> ExitCode {
+    match serve() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(cause) => {
+            eprintln!("{cause}");
+            ExitCode::FAILURE
+        }
+    }
+}

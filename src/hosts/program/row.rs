@@ -1,0 +1,67 @@
+//! A decision as a row of the table, and of its JSON.
+
+use serde::Serialize;
+
+use crate::choose::{Decision, Reason};
+use crate::gpu::{Figures, Occupancy};
+
+#[derive(Serialize)]
+struct Shown {
+    registers: u32,
+    spill_bytes: u32,
+    occupancy: Occupancy,
+    instructions: u32,
+    loop_instructions: u32,
+}
+
+impl From<Figures> for Shown {
+    fn from(figures: Figures) -> Self {
+        let Figures { registers, spill_bytes, occupancy, instructions, loop_instructions, .. } =
+            figures;
+        Self { registers, spill_bytes, occupancy, instructions, loop_instructions }
+    }
+}
+
+#[derive(Serialize)]
+pub struct Row {
+    kernel: String,
+    target: String,
+    /// 0 is stock.
+    plan: usize,
+    before: Option<Shown>,
+    after: Option<Shown>,
+    /// Why the function is unchanged, or lacks figures.
+    pub reason: String,
+    plan_name: String,
+    why: Reason,
+}
+
+fn reason(decision: &Decision) -> String {
+    let words = decision.reason.words(decision.plans_tried());
+    let is_measured = decision.before().and(decision.after()).is_some();
+    match (&decision.reason, &decision.no_figures, decision.failures().last()) {
+        (Reason::NoTrial { .. }, ..) => words,
+        (_, _, Some((_, failure))) if !is_measured => {
+            format!("it could not be measured: {failure}")
+        }
+        (_, Some(cause), _) if decision.plan.number > 0 => format!("no figures: {cause}"),
+        (_, Some(cause), _) => format!("{words}; no figures: {cause}"),
+        _ if decision.plan.number > 0 => String::new(),
+        _ => words,
+    }
+}
+
+impl Row {
+    pub fn new(kernel: String, target: String, decision: &Decision) -> Self {
+        Self {
+            kernel,
+            target,
+            plan: decision.plan.number,
+            before: decision.before().map(Shown::from),
+            after: decision.after().map(Shown::from),
+            reason: reason(decision),
+            plan_name: decision.plan.name.clone(),
+            why: decision.reason.clone(),
+        }
+    }
+}

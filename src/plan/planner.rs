@@ -1,0 +1,109 @@
+//! Makes a function's plans, and numbers them.
+
+use std::rc::Rc;
+
+use super::analysis::Analysis;
+use super::draft::{self, Draft};
+use super::estimate::{Estimate, estimate};
+use super::recipe::{Recipe, STOCK, Wanted};
+use crate::ir::{Body, Diff, Oracle};
+
+#[derive(Clone)]
+pub struct Plan {
+    /// 0 is stock.
+    pub number: usize,
+    pub recipe: Recipe,
+    pub estimate: Estimate,
+    pub draft: Rc<Draft>,
+}
+
+/// A function's plans. Each changes the function, and no two change it in the same way.
+pub trait Plans {
+    fn stock(&self) -> Plan;
+
+    /// Plans 1 to `count`, or as many as there are.
+    fn first(&mut self, count: usize) -> Vec<Plan>;
+
+    /// A name gives the earliest plan that makes the same edits, which may be stock.
+    fn find(&mut self, wanted: Wanted) -> Option<Plan>;
+}
+
+/// Plans are made only when they are asked for, but always in their order: they share one table
+/// of terms, whose numbering decides the order of a sum.
+pub struct Planner<'a> {
+    pub analysis: Analysis<'a>,
+    recipes: Vec<Recipe>,
+    /// For each recipe that has run, its result and the number of the plan that equals it.
+    made: Vec<(Rc<Draft>, usize)>,
+    /// Indexed by their numbers, with the signatures of their edits.
+    plans: Vec<(Plan, u64)>,
+}
+
+impl<'a> Planner<'a> {
+    /// `only` takes the place of the listed recipes.
+    pub fn new(
+        body: &'a Body,
+        oracle: &'a dyn Oracle,
+        assume_no_wrap: bool,
+        only: Option<Recipe>,
+    ) -> Self {
+        let stock = Plan {
+            number: 0,
+            recipe: Recipe { name: STOCK.to_owned(), steps: Vec::new() },
+            estimate: estimate(body, oracle),
+            draft: Rc::new(Draft { body: body.clone(), remarks: Vec::new() }),
+        };
+        Self {
+            analysis: Analysis::new(body, oracle, assume_no_wrap),
+            recipes: only.map_or_else(|| Recipe::all(oracle.target()), |recipe| vec![recipe]),
+            made: Vec::new(),
+            plans: vec![(stock, Diff::default().signature(body))],
+        }
+    }
+
+    /// False if every recipe has run.
+    fn make_next(&mut self) -> bool {
+        let Some(recipe) = self.recipes.get(self.made.len()) else { return false };
+        let basis =
+            self.recipes[..self.made.len()].iter().position(|it| it.steps == recipe.basis());
+        let start = basis.map(|index| &*self.made[index].0);
+        let rest = &recipe.steps[basis.map_or(0, |_| recipe.basis().len())..];
+        let draft = Rc::new(draft::run(&mut self.analysis, start, rest));
+
+        let (original, oracle) = (self.analysis.decomposer.body, self.analysis.decomposer.oracle);
+        let signature = Diff::new(original, &draft.body).signature(&draft.body);
+        let number = self.plans.iter().position(|plan| plan.1 == signature).unwrap_or_else(|| {
+            let (number, estimate) = (self.plans.len(), estimate(&draft.body, oracle));
+            let plan = Plan { number, recipe: recipe.clone(), estimate, draft: draft.clone() };
+            self.plans.push((plan, signature));
+            number
+        });
+        self.made.push((draft, number));
+        true
+    }
+}
+
+impl Plans for Planner<'_> {
+    fn stock(&self) -> Plan {
+        self.plans[0].0.clone()
+    }
+
+    fn first(&mut self, count: usize) -> Vec<Plan> {
+        while self.plans.len() <= count && self.make_next() {}
+        self.plans[1..].iter().take(count).map(|plan| plan.0.clone()).collect()
+    }
+
+    fn find(&mut self, wanted: Wanted) -> Option<Plan> {
+        let number = match wanted {
+            Wanted::Name(STOCK) => 0,
+            Wanted::Name(name) => {
+                let index = self.recipes.iter().position(|recipe| recipe.name == name)?;
+                while self.made.len() <= index && self.make_next() {}
+                self.made[index].1
+            }
+            Wanted::Number(number) => number,
+        };
+        while self.plans.len() <= number && self.make_next() {}
+        Some(self.plans.get(number)?.0.clone())
+    }
+}

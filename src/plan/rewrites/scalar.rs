@@ -1,0 +1,169 @@
+//! AMDGPU: keeps the uniform part of an address in scalar registers.
+//!
+//! A global access can add a 32-bit unsigned lane offset to a scalar base. If the per-lane
+//! terms, less their least value, are in [0, 2^32), then their low 32 bits zero-extend to the
+//! same number:
+//!
+//! ```text
+//!   root + uniform + lane  =  (root + uniform + least) + zext(trunc(lane - least))
+//! ```
+//!
+//! A buffer access has a scalar offset, which gfx9's range check adds without wrapping. So the
+//! lane offset can be split in two only if both parts and their sum are in [0, 2^32), by their
+//! bounds or by `assume-no-wrap`.
+
+use super::rows::link;
+use crate::address::Form;
+use crate::ir::{BlockId, Cast, NodeId, Op, Place, wrap};
+use crate::plan::access::{Kind, space};
+use crate::plan::bases::{Layout, Rows, Sharer};
+use crate::plan::buffer::Buffer;
+use crate::plan::group::{Group, Member, lane_part};
+use crate::remark::Remark;
+use crate::rewrite::Expander;
+
+const LANE_WIDTH: u32 = 32;
+
+pub fn join(layout: &mut Layout) {
+    layout.makers.push(split);
+}
+
+fn split(sharer: &mut Sharer, rows: &Rows) -> bool {
+    let first = rows.groups[0];
+    let lane = lane_part(&sharer.decomposer.terms, &first.form);
+    let is_split = !lane.terms.is_empty()
+        && match first.members[0].access.kind {
+            Kind::Pointer { space: space::GLOBAL | space::CONSTANT, .. } => {
+                split_global(sharer, rows, &lane)
+            }
+            Kind::Pointer { .. } => false,
+            Kind::Buffer(_) => split_buffer(sharer, rows, &lane),
+        };
+    if is_split {
+        let count: usize = rows.groups.iter().map(|group| group.members.len()).sum();
+        let message =
+            format!("{count} accesses use one lane offset, and keep the rest in scalar registers");
+        sharer.remarks.push(Remark::passed("Scalar", Some(first.members[0].access.user), message));
+    }
+    is_split
+}
+
+fn emit_lane(sharer: &mut Sharer, rows: &Rows, lane: &Form) -> NodeId {
+    let narrow = sharer.decomposer.terms.truncate(lane, LANE_WIDTH);
+    let defined = rows.defined(sharer.decomposer);
+    Expander::new(&mut sharer.builder, sharer.decomposer, defined, rows.place).emit(&narrow)
+}
+
+fn split_global(sharer: &mut Sharer, rows: &Rows, lane: &Form) -> bool {
+    let (terms, oracle) = (&sharer.decomposer.terms, sharer.decomposer.oracle);
+    let Some(bounds) = terms.bounds(lane) else { return false };
+    let lane = lane.with_offset(bounds.min.min(0).wrapping_neg());
+    let is_uniform = rows.groups[0].form.root.is_some_and(|root| !terms.info(root).divergent);
+    if !is_uniform || lane.width <= LANE_WIDTH || !terms.fits(&lane, LANE_WIDTH, false) {
+        return false;
+    }
+    let narrow = emit_lane(sharer, rows, &lane);
+    let values = link(sharer, rows, &lane);
+
+    let mut places: Vec<_> = rows.members().map(|member| member.access.place).collect();
+    places.sort_unstable();
+    places.dedup_by_key(|place| place.block);
+    let wide: Vec<_> =
+        places.iter().map(|&place| widen_in_block(sharer, narrow, lane.width, place)).collect();
+    for (group, (value, ready)) in rows.groups.iter().zip(values) {
+        let ready = wrap(ready.wrapping_add(lane.offset), lane.width);
+        for window in group.windows(oracle, ready) {
+            for Member { access, offset } in &window.members {
+                let base =
+                    sharer.builder.shift(value, window.anchor.wrapping_sub(ready), access.place);
+                let block = places.partition_point(|place| place.block < access.place.block);
+                let base = sharer.builder.add(base, wide[block], access.place);
+                sharer.redirect(access, base, wrap(offset.wrapping_sub(window.anchor), lane.width));
+            }
+        }
+    }
+    true
+}
+
+/// Instruction selection sees one block at a time, and must see the extension.
+fn widen_in_block(sharer: &mut Sharer, mut narrow: NodeId, width: u32, place: Place) -> NodeId {
+    let body = &mut sharer.builder.body;
+    let key = (narrow, width, place.block);
+    if let Some(&wide) = sharer.widened.get(&key).filter(|&&wide| body.is_available(wide, place)) {
+        return wide;
+    }
+    let (ty, block) = (body[narrow].ty, place.block);
+    if body[narrow].place.is_none_or(|own| own.block != block) {
+        let predecessors = body.cfg[block].predecessors.clone();
+        // A barrier costs a copy if its operand stays live. Round a loop of one block, it needn't.
+        let is_whole_loop = body.cfg[block]
+            .innermost
+            .is_some_and(|id| (body.cfg[id].header, body.cfg[id].last) == (block, block));
+        let reaches = |&from: &BlockId| {
+            body.cfg[from].is_reachable() && body.is_available(narrow, body.end_of(from))
+        };
+        if is_whole_loop && predecessors.iter().all(reaches) {
+            let phi =
+                body.add(Op::Phi, ty, &vec![narrow; predecessors.len()], body.start_of(block));
+            narrow = body.add(Op::Barrier, ty, &[phi], place);
+            for edge in (0..predecessors.len()).filter(|&edge| predecessors[edge] == block) {
+                body.set_operand(phi, edge, narrow);
+            }
+        } else {
+            narrow = body.add(Op::Barrier, ty, &[narrow], place);
+        }
+    }
+    let wide = body.types.integer(width);
+    let wide = body.add(Op::Cast(Cast::ZExt), wide, &[narrow], place);
+    sharer.widened.insert(key, wide);
+    wide
+}
+
+fn split_buffer(sharer: &mut Sharer, rows: &Rows, lane: &Form) -> bool {
+    let terms = &sharer.decomposer.terms;
+    // What fits in the instruction goes there, and the rest into the scalar offset.
+    let large_part =
+        |member: &Member| if Buffer::can_fold(member.offset) { 0 } else { member.offset };
+    let can_split = |group: &Group, member: &Member| {
+        let whole = group.form.with_offset(member.offset);
+        let scalar = group.form.plus(-1, lane).with_offset(large_part(member));
+        let is_promised = sharer.assume_no_wrap
+            && member.offset >= 0
+            && whole.terms.iter().all(|entry| entry.1 > 0);
+        let is_proved =
+            [lane, &scalar, &whole].iter().all(|part| terms.fits(part, LANE_WIDTH, false));
+        matches!(member.access.kind, Kind::Buffer(buffer) if buffer.has_free_scalar_offset)
+            && (is_promised || is_proved)
+    };
+    let has_scalar_part = rows.groups.iter().any(|group| {
+        group.form != *lane || group.members.iter().any(|member| large_part(member) != 0)
+    });
+    if !has_scalar_part
+        || !rows
+            .groups
+            .iter()
+            .all(|group| group.members.iter().all(|member| can_split(group, member)))
+    {
+        return false;
+    }
+    let narrow = emit_lane(sharer, rows, lane);
+    let values = link(sharer, rows, lane);
+    for (group, (value, ready)) in rows.groups.iter().zip(values) {
+        for member in &group.members {
+            let access = &member.access;
+            let mut scalar =
+                sharer.builder.shift(value, large_part(member).wrapping_sub(ready), access.place);
+            // A mask hides poison in the offset of a disabled lane, which any value keeps
+            // out of range.
+            let body = &sharer.builder.body;
+            if matches!(access.kind, Kind::Buffer(Buffer { mask: Some(_), .. }))
+                && body.constant_value(scalar).is_none()
+            {
+                scalar = sharer.builder.make(Op::Freeze, body[scalar].ty, &[scalar], access.place);
+            }
+            sharer.builder.body.set_operand(access.user, access.operand + 1, scalar);
+            sharer.redirect(access, narrow, member.offset - large_part(member));
+        }
+    }
+    true
+}
