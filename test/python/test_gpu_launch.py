@@ -179,13 +179,14 @@ def test_it_needs_the_right_gpu(machine: Machine) -> None:
 
 
 def test_it_needs_only_two_folders_and_cupy(folder: Path) -> None:
-    """Neither the tests' Python nor this copy has the wheel, Triton or PyTorch."""
+    """With -S, Python sees no installed package. CuPy brings NumPy."""
     for part in ("bench/gpu", "python"):
         shutil.copytree(ROOT / part, folder / part)
+    (folder / "numpy").symlink_to(Path(np.__file__).parent)
 
     def help_with(cupy: str) -> tuple[int, str]:
         (folder / "cupy.py").write_text(cupy)
-        command = [sys.executable, "-B", folder / "bench/gpu/launch", "--help"]
+        command = [sys.executable, "-BS", folder / "bench/gpu/launch", "--help"]
         result = run(command, env={"PYTHONPATH": str(folder)})
         return result.returncode, result.stderr
 
