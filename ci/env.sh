@@ -31,8 +31,22 @@ if [[ -x ${CARGO_HOME:-$HOME/.cargo}/bin/rustup ]]; then
   PATH=${CARGO_HOME:-$HOME/.cargo}/bin:$PATH
 fi
 
+# Install the Python package into .venv, with its programs gepsink-plan and gepsink-check. Its
+# Python files are used in place. maturin takes seconds to do nothing, hence the stamp.
+build_package() {
+  local stamp=$venv/package-built
+  local inputs=(src check/{src,Cargo.toml} Cargo.{toml,lock} build.rs pyproject.toml)
+  if [[ -f $stamp ]]; then
+    [[ -n $(cd "$root" && find "${inputs[@]}" -newer "$stamp" -print -quit) ]] || return 0
+  fi
+  touch -- "$stamp.partial"
+  # The plugin's own build is in target/release, and must be left alone.
+  (cd "$root" && VIRTUAL_ENV=$venv PATH=$venv/bin:$PATH env -u CONDA_PREFIX maturin develop --release \
+    --target-dir target/wheel --compression-method stored >&2) && mv -- "$stamp.partial" "$stamp"
+}
+
 build_all() {
-  (cd "$root" && cargo build --release --locked && cd check && cargo build --release --locked)
+  (cd "$root" && cargo build --release --locked) && build_package
 }
 
 # Run a cargo command for an older LLVM, in target/llvmN: cargo_for 18 build
@@ -44,7 +58,7 @@ cargo_for() {
 }
 
 checker() {
-  "$root/target/release/gepsink-check" --opt="$llvm/bin/opt" --z3="$venv/bin/z3" \
+  "$venv/bin/gepsink-check" --opt="$llvm/bin/opt" --z3="$venv/bin/z3" \
     --plugin="${GEPSINK_PLUGIN:-$root/target/release/libgepsink.so}" "$@"
 }
 

@@ -7,12 +7,12 @@ downloads, and the sources in examples/.
 import argparse
 import sys
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
 from corpus import triton_sources
 from corpus.builder import Unit, build_unit
-from corpus.user_file import SOURCE_SUFFIXES, compile_source
+from gepsink._kernels.user_file import SOURCE_SUFFIXES, Source
+from tools.pinned import CLANG
 from tools.toolchain import ROOT, SetupError, ToolError
 
 TRITON_KERNELS = (
@@ -30,8 +30,10 @@ def units() -> Iterator[tuple[str, Unit]]:
         yield f"triton.{name}", triton[name]
     for file in sorted((ROOT / "examples").iterdir()):
         if file.suffix in SOURCE_SUFFIXES:
-            compile_stock = partial(compile_source, file, [], plugin=None)
-            yield f"examples.{file.stem}", Unit(file.stem, compile_stock)
+            yield (
+                f"examples.{file.stem}",
+                Unit(file.stem, Source(CLANG, file, []).compile),
+            )
 
 
 def main() -> int:

@@ -4,14 +4,15 @@ import re
 import tempfile
 from pathlib import Path
 
-from corpus.user_file import llc_options_comment
+from gepsink._kernels.figures import FIGURES, read_figures
+from gepsink._kernels.ir import llc_options_comment, read_target
+from gepsink._kernels.machine_code import finish
 from launches import Launch
 from manifest import DEFAULT, Entry, Variant
-from scoring.comparison import FIGURES
-from scoring.measure import nvptx_figures, read_target
 from scoring.scorer import make_opt_command
 from signature import checked_symbol
 from tools import packages
+from tools.pinned import TOOLS
 from tools.toolchain import llvm_tool, run
 
 PLAN = re.compile(r"^ +plan ([1-9]\d*): (.*)", re.MULTILINE)
@@ -52,7 +53,7 @@ def compile_variants(
         if cubin not in variants:
             file = f"{launch.name}.{name.replace('=', '')}.cubin"
             (folder / file).write_bytes(cubin)
-            measured = nvptx_figures(ptx, target.cpu, llc_seconds=0)
+            measured = read_figures(target.cpu, finish(TOOLS, ptx, target))
             figures = {figure: getattr(measured, figure) for figure in FIGURES}
             variants[cubin] = Variant([], file, description, figures)
         variants[cubin].names.append(name)

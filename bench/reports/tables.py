@@ -5,10 +5,45 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from statistics import geometric_mean
 
+from gepsink import _markdown
 from scoring.comparison import Comparison, mean_change
+from scoring.measure import HEAVY_REGISTERS
 from scoring.results import MODES, PEER, PIPELINES, Results
 
 Group = Sequence[Comparison]
+
+
+INTRODUCTION = """\
+These are static counts, not times. [benchmark.md](benchmark.md) has the corpus and the
+method.
+"""
+TERMS = {
+    "Stock": "The kernel as `llc -O3` compiles it, and for sm_90 then `ptxas -O3`",
+    "Pipeline": "The passes that `opt` runs before that; [the last table](#pipelines) "
+    "spells them out. LLVM's best is made of LLVM's own passes for addresses.",
+    "Source": "The project that a kernel is from",
+    "Heavy": f"Stock uses {HEAVY_REGISTERS} registers or more",
+    "Registers, instructions, loop instructions": "The change from stock: a geometric "
+    "mean over the kernels in which neither count is 0. Less is better.",
+    "Total spill bytes": "The sum over the kernels, for stock and then for the "
+    "pipeline. One number means no change.",
+    "Occupancy rises": "How many kernels get more resident waves for each SIMD",
+    "WORSE": "How many kernels [the planner's rule](planner.md#the-choice) would "
+    "refuse: they spill more, lose occupancy, or pay too many instructions",
+    "Processor time, peak memory": "Those of `opt`, trials included, as a multiple of "
+    "compiling and measuring stock once",
+    "Pass time": "The time of `opt`, less what it takes to read and write the module",
+}
+
+
+def terms(results: Results) -> Iterator[list[str]]:
+    meanings = dict(TERMS)
+    if not results.occupancy_is_resident:
+        meanings["Occupancy rises"] = (
+            "How many kernels' registers allow more waves for each SIMD. These figures "
+            "are from release 0.1.0, which did not count resident waves."
+        )
+    return ([term, _markdown.Markup(meaning)] for term, meaning in meanings.items())
 
 
 def mean(figure: str, group: Group) -> str:
@@ -41,16 +76,12 @@ def table(
     """A section with one table, or nothing if there are no rows."""
     if not (body := list(rows)):
         return ""
-    rule = ["---"] * len(labels) + ["---:"] * len(numbers)
-    lines = [
-        "| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |\n"
-        for row in ([*labels, *numbers], rule, *body)
-    ]
-    return f"\n## {title}\n\n{''.join(lines)}"
+    lines = [_markdown.heading(labels, numbers), *map(_markdown.row, body)]
+    return "\n".join([f"\n## {title}\n", *lines, ""])
 
 
 def label(pipeline: str) -> str:
-    return pipeline if pipeline == PEER else f"`{pipeline}`"
+    return pipeline if pipeline == PEER else _markdown.code(pipeline)
 
 
 def cells(group: Group) -> list[str]:
@@ -92,7 +123,11 @@ def overhead_rows(results: Results) -> Iterator[list[str]]:
 def markdown(results: Results) -> str:
     command = ["bench/run"] + ["--heavy"] * results.heavy_only
     command += ["--match", results.match] if results.match else []
-    text = f"Written by `{shlex.join(command)}` with LLVM {results.llvm}.\n"
+    text = "# Results\n\n"
+    text += (
+        f"Written by {_markdown.code(shlex.join(command))} with LLVM {results.llvm}.\n"
+    )
+    text += INTRODUCTION + table("Terms", ["Term", "Meaning"], [], terms(results))
 
     scopes = {"Heavy kernels": True}
     if not results.heavy_only:
@@ -105,7 +140,7 @@ def markdown(results: Results) -> str:
         "Cost of `opt` on heavy kernels, against compiling and measuring stock once",
         ["Target", "Pipeline"],
         [
-            f"{figure}, {summary}"
+            _markdown.Markup(f"{figure}, {summary}")
             for figure in ("Processor time", "Peak memory", "Pass time / `llc` time")
             for summary in ("geomean", "max")
         ],
@@ -121,5 +156,9 @@ def markdown(results: Results) -> str:
         [],
         ([f.file, label(f.stage), f.message] for f in results.failures),
     )
-    passes = ([label(name), f"`{passes}`"] for name, passes in PIPELINES.items())
-    return text + table("Pipelines", ["Pipeline", "`opt -passes=`"], [], passes)
+    passes = (
+        [label(name), _markdown.code(passes)] for name, passes in PIPELINES.items()
+    )
+    return text + table(
+        "Pipelines", ["Pipeline", _markdown.code("opt -passes=")], [], passes
+    )

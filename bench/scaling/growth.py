@@ -12,6 +12,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from gepsink._markdown import code, heading, row
 from scaling.shapes import SHAPES, module
 from tools.toolchain import PLUGIN, SetupError, ToolError, llvm_tool, run
 
@@ -62,7 +63,7 @@ def measure(plugin: Path, shape: str, folder: Path) -> bool:
         try:
             busy = [least_usage(plugin, passes, file) for file in files]
         except ToolError as error:
-            print(f"| {shape} | `{passes}` | {error} |", flush=True)
+            print(row([shape, code(passes), error]), flush=True)
             succeeded = False
             continue
         cells = []
@@ -73,7 +74,7 @@ def measure(plugin: Path, shape: str, folder: Path) -> bool:
             )
             cells += [f"{small:.3g}", f"{large:.3g}", f"{large / small:.1f}"]
             succeeded &= large / small <= MAX_GROWTH
-        print(f"| {shape} | `{passes}` | {' | '.join(cells)} |", flush=True)
+        print(row([shape, code(passes), *cells]), flush=True)
     return succeeded
 
 
@@ -83,11 +84,11 @@ def main() -> int:
     parser.add_argument("--shape", action="append", choices=SHAPES, help="default: all")
     arguments = parser.parse_args()
     columns = [
-        heading
+        title
         for unit in ("s", "MiB")
-        for heading in (*(f"{unit} at {size:,}" for size in SIZES), "Growth")
+        for title in (*(f"{unit} at {size:,}" for size in SIZES), "Growth")
     ]
-    print(f"| Shape | Pass | {' | '.join(columns)} |\n| --- | --- |{' ---: |' * 6}")
+    print(heading(["Shape", "Pass"], columns))
     try:
         with tempfile.TemporaryDirectory() as folder:
             plugin, shapes = arguments.plugin.resolve(), arguments.shape or SHAPES

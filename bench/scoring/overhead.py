@@ -13,9 +13,11 @@ from pathlib import Path
 from statistics import geometric_mean
 from typing import TypeVar
 
-from scoring.measure import Target, nvptx_figures
+from gepsink._kernels import machine_code
+from gepsink._kernels.ir import Target
 from tools import packages
-from tools.toolchain import llvm_tool, run
+from tools.pinned import TOOLS
+from tools.toolchain import run
 
 # A difference of two times can be zero or negative, which a geomean can't take.
 SMALLEST_SHARE = 0.001
@@ -97,10 +99,9 @@ def run_opt(
 
 def run_stock(ir: str, target: Target) -> tuple[Usage, Usage]:
     """Return the usage of llc, and of the whole compilation and measurement."""
-    assembly = run([llvm_tool("llc"), "-O3", *target.options], stdin=ir).stdout
+    assembly = machine_code.run_llc(TOOLS, ir, target)
     llc = usage_of_children()
-    if target.is_nvptx:
-        nvptx_figures(assembly, target.cpu, llc.seconds)
+    machine_code.finish(TOOLS, assembly, target)
     return llc, usage_of_children()
 
 

@@ -1,14 +1,15 @@
 """Every figure of one benchmark run, and its JSON form."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from scoring.comparison import Comparison, Failure
-from scoring.measure import Figures
+from gepsink._kernels.figures import is_worse
+from scoring.comparison import Comparison, Failure, as_json
+from scoring.measure import Measured
 from scoring.overhead import Overhead, Usage
-from tools.toolchain import SetupError, write_atomically
+from tools.toolchain import SetupError, ToolError, write_atomically
 
 PEER = "LLVM's best"
 DEFAULT = "gepsink"
@@ -31,6 +32,8 @@ class Results:
     match: str
     kernels: list[Kernel]
     failures: list[Failure]
+    # In the files of release 0.1.0, it is the most that the registers allow instead.
+    occupancy_is_resident: bool = True
 
     @property
     def targets(self) -> list[str]:
@@ -43,14 +46,21 @@ class Results:
 
 
 def save(results: Results, path: Path) -> None:
-    write_atomically(path, json.dumps(asdict(results), indent=1) + "\n")
+    write_atomically(path, json.dumps(as_json(results), indent=1) + "\n")
 
 
 def read_comparison(fields: dict[str, Any]) -> Comparison:
     for side in ("stock", "candidate"):
-        fields[side] = Figures(**fields[side])
+        fields[side] = Measured(**fields[side])
     if usages := fields["overhead"]:
         fields["overhead"] = Overhead(**{k: Usage(**v) for k, v in usages.items()})
+    if "worse" not in fields:
+        # Release 0.1.0 stored no verdict.
+        stock, candidate = (
+            replace(fields[side], wave_limit=fields[side].occupancy)
+            for side in ("stock", "candidate")
+        )
+        fields["worse"] = is_worse(stock, candidate, fields["dynamic_shared_memory"])
     return Comparison(**fields)
 
 
@@ -62,6 +72,6 @@ def load(path: Path) -> Results:
             for kernel in fields["kernels"]
         ]
         fields["failures"] = [Failure(**failure) for failure in fields["failures"]]
-        return Results(**fields)
-    except (OSError, ValueError, KeyError, TypeError) as error:
+        return Results(**{"occupancy_is_resident": False, **fields})
+    except (OSError, ValueError, KeyError, TypeError, ToolError) as error:
         raise SetupError(f"{path} holds no results of bench/run: {error!r}") from None

@@ -6,9 +6,10 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
-from corpus.user_file import llc_options_comment
+from gepsink._kernels.figures import is_worse
+from gepsink._kernels.ir import llc_options_comment, read_target
 from scoring.comparison import Comparison, Failure
-from scoring.measure import measure_stock, read_target
+from scoring.measure import measure_stock
 from scoring.overhead import Overhead, confirmed, in_fresh_process, run_opt, run_stock
 from tools import packages
 from tools.toolchain import SetupError, ToolError, llvm_tool, run
@@ -105,10 +106,18 @@ class Scorer:
                     seconds = time.perf_counter() - start
                 candidate = stock
                 if output != unchanged:
-                    # The figures of any module are remembered by its hash.
+                    # The machine code of any module is remembered by its hash.
                     candidate = measure_stock(llc_options_comment(ir) + output)
+                worse = is_worse(stock, candidate, dynamic)
                 comparisons[stage] = Comparison(
-                    str(file), target.name, stock, candidate, seconds, dynamic, overhead
+                    str(file),
+                    target.name,
+                    stock,
+                    candidate,
+                    seconds,
+                    dynamic,
+                    overhead,
+                    worse,
                 )
         except (ToolError, OSError, UnicodeDecodeError) as error:
             return Failure(str(file), stage, str(error))

@@ -6,6 +6,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+from gepsink._markdown import heading, row
 from tools.toolchain import CACHE, PLUGIN, SetupError, ToolError, llvm_tool, run
 
 OURS = re.compile(
@@ -51,10 +52,8 @@ def main() -> int:
         folders = arguments.folders or sorted((CACHE / "ir").glob("*"))
         if not folders:
             raise SetupError("there is no corpus: run bench/build")
-        print(
-            "| Kernels | Accesses | Shaped | Proved | LLVM: shaped | LLVM: validated |"
-        )
-        print(f"| --- |{' ---: |' * 5}")
+        titles = ["Accesses", "Shaped", "Proved", "LLVM: shaped", "LLVM: validated"]
+        print(heading(["Kernels"], titles))
         for folder in folders:
             files = sorted(folder.glob("*.ll"))
             total = sum(
@@ -64,10 +63,8 @@ def main() -> int:
             if not total["accesses"]:
                 raise SetupError(f"{folder} has no .ll file with a load or a store")
             names = ("shaped", "proved", "delinearized", "validated")
-            shares = " | ".join(
-                f"{total[name] / total['accesses']:.1%}" for name in names
-            )
-            print(f"| {folder.name} | {total['accesses']:,} | {shares} |", flush=True)
+            shares = (f"{total[name] / total['accesses']:.1%}" for name in names)
+            print(row([folder.name, f"{total['accesses']:,}", *shares]), flush=True)
     except (SetupError, ToolError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 2

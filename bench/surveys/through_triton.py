@@ -19,7 +19,9 @@ from statistics import geometric_mean
 from typing import Any
 
 from corpus import triton_frontend, triton_sources
-from surveys.triton_measure import Measured, is_worse, measure_kernel
+from gepsink._kernels.figures import Figures, is_worse
+from gepsink._markdown import heading, row
+from surveys.triton_measure import measure_kernel
 from tools.toolchain import AMDGPU, NVPTX
 
 MODES: dict[str, dict[str, Any]] = {
@@ -32,11 +34,16 @@ MODES: dict[str, dict[str, Any]] = {
 class Results:
     """For one target and mode."""
 
-    pairs: list[tuple[Measured, Measured]] = field(default_factory=list)
+    pairs: list[tuple[Figures, Figures]] = field(default_factory=list)
     # Seconds without and with gepsink.
     cold: list[tuple[float, float]] = field(default_factory=list)
     warm: list[tuple[float, float]] = field(default_factory=list)
     errors: int = 0
+
+    @property
+    def worse(self) -> int:
+        # The launch's shared memory is in the figures already.
+        return sum(is_worse(*pair, dynamic_shared_memory=False) for pair in self.pairs)
 
 
 def timed(compile: Callable[[], Any]) -> tuple[Any, float, float]:
@@ -90,42 +97,30 @@ def survives_round_trip(stock: Any, compile: Callable[[], Any]) -> bool:
 
 
 def change(results: Results, figure: str) -> str:
-    ratios = [
-        getattr(b.figures, figure) / getattr(a.figures, figure)
-        for a, b in results.pairs
-    ]
+    ratios = [getattr(b, figure) / getattr(a, figure) for a, b in results.pairs]
     return f"{geometric_mean(ratios) - 1:+.1%}"
 
 
-def print_row(*cells: object) -> None:
-    print(f"| {' | '.join(map(str, cells))} |")
-
-
 def print_results(version: str, table: dict[tuple[str, str], Results]) -> None:
-    print_row(
-        *["Triton", "Target", "Options", "Kernels", "Registers", "Instructions"],
-        *["Spill bytes", "Occupancy rises", "WORSE", "Errors"],
-        *["Cold time, geomean", "Cold time, max", "Warm time (ms)"],
-    )
-    print_row(*["---"] * 3, *["---:"] * 10)
+    numbers = ["Kernels", "Registers", "Instructions"]
+    numbers += ["Spill bytes", "Occupancy rises", "WORSE", "Errors"]
+    numbers += ["Cold time, geomean", "Cold time, max", "Warm time (ms)"]
+    print(heading(["Triton", "Target", "Options"], numbers))
     for (target, mode), results in table.items():
         pairs = results.pairs
-        spills = (
-            sum(pair[side].figures.spill_bytes for pair in pairs) for side in (0, 1)
-        )
+        spills = (sum(pair[side].spill_bytes for pair in pairs) for side in (0, 1))
         cold = [after / before for before, after in results.cold]
         warm = (1000 * geometric_mean(side) for side in zip(*results.warm, strict=True))
-        print_row(
+        cells = [
             *[version, target, mode, len(pairs)],
             *[change(results, "registers"), change(results, "instructions")],
             " → ".join(map(str, spills)),
-            sum(
-                after.resident_waves > before.resident_waves for before, after in pairs
-            ),
-            *[sum(is_worse(*pair) for pair in pairs), results.errors],
+            sum(after.occupancy > before.occupancy for before, after in pairs),
+            *[results.worse, results.errors],
             *[f"{geometric_mean(cold):.1f}×", f"{max(cold):.1f}×"],
             " → ".join(f"{each:.2f}" for each in warm),
-        )
+        ]
+        print(row(cells))
 
 
 def main() -> int:
@@ -172,8 +167,5 @@ def main() -> int:
     if table:
         print_results(arguments.version, table)
     print(f"\nRound trip: {sum(trips)} of {len(trips)} binaries are identical.")
-    failures = [
-        results.errors or any(is_worse(*pair) for pair in results.pairs)
-        for results in table.values()
-    ]
+    failures = [results.errors or results.worse for results in table.values()]
     return 0 if trips and all(trips) and not any(failures) else 1

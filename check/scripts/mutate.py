@@ -66,9 +66,10 @@ def main() -> int:
     if unknown := [name for name in names if name not in MUTANTS]:
         parser.error(f"no mutant is called {unknown[0]}; they are {', '.join(MUTANTS)}")
     shutil.rmtree(WORK / "source", ignore_errors=True)
-    shutil.copytree(ROOT / "src", WORK / "source/src", copy_function=shutil.copy)
-    for name in ("Cargo.toml", "Cargo.lock", "build.rs"):
-        shutil.copy(ROOT / name, WORK / "source")
+    for name in ("src", "check/src"):
+        shutil.copytree(ROOT / name, WORK / "source" / name, copy_function=shutil.copy)
+    for name in ("Cargo.toml", "Cargo.lock", "build.rs", "check/Cargo.toml"):
+        shutil.copy(ROOT / name, WORK / "source" / name)
     missed = 0
     for name in names:
         try:

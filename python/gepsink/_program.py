@@ -15,14 +15,14 @@ class GepsinkError(Exception):
 
 
 @functools.cache
-def path() -> Path:
+def path(name: str = NAME) -> Path:
     # pip install --target moves scripts without correcting its record of them.
-    if (moved := Path(__file__).parents[1] / "bin" / NAME).exists():
+    if (moved := Path(__file__).parents[1] / "bin" / name).exists():
         return moved
     for file in files("gepsink") or []:
-        if file.name == NAME:
+        if file.name == name:
             return Path(str(file.locate())).resolve()
-    raise GepsinkError(f"{NAME} is missing: install the gepsink wheel again")
+    raise GepsinkError(f"{name} is missing: install the gepsink wheel again")
 
 
 def failure(status: int, stderr: str) -> GepsinkError:

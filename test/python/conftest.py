@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from tools import packages
+from tools.toolchain import LLVM_PREFIX
 
 ROOT = Path(__file__).resolve().parents[2]
 PLUGIN = os.environ.get("GEPSINK_PLUGIN") or ROOT / "target/release/libgepsink.so"
@@ -77,7 +78,10 @@ def wheel():
     folder = ROOT / "target/wheel/dist"
     shutil.rmtree(folder, ignore_errors=True)
     maturin = Path(sys.executable).with_name("maturin")
-    subprocess.run([maturin, "build", "--release", "-o", folder], cwd=ROOT, check=True)
+    # As ci/env.sh has them, so that nothing is compiled again.
+    options = ["--release", "--target-dir", "target/wheel", "-o", folder]
+    variables = os.environ | {"LLVM_SYS_221_PREFIX": str(LLVM_PREFIX)}
+    subprocess.run([maturin, "build", *options], cwd=ROOT, env=variables, check=True)
     (path,) = folder.glob("*.whl")
     return path
 

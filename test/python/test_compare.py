@@ -5,6 +5,7 @@ import re
 import pytest
 
 import kernels
+from gepsink._kernels.ir import kernel_symbols
 from tools.toolchain import llvm_tool, run
 
 TARGETS = ("gfx942", "sm_90")
@@ -14,9 +15,9 @@ def tables(result):
     """Map each table's title to its rows of (stock, gepsink)."""
     found = {}
     for table in result.stdout.strip().split("\n\n"):
-        rows = re.findall(r"^  (\w[a-z ]+?) +(\d+) +(\d+)", table, re.MULTILINE)
+        rows = re.findall(r"^  (\w[a-z ]+?) +([\d.]+) +([\d.]+)", table, re.MULTILINE)
         found[table.partition("\n")[0]] = {
-            name: (int(stock), int(candidate)) for name, stock, candidate in rows
+            name: (float(stock), float(candidate)) for name, stock, candidate in rows
         }
     return found
 
@@ -100,6 +101,32 @@ def test_bad_input_is_explained(compare, folder, name, text, status, message):
     assert message in result.stderr
     assert "Traceback" not in result.stderr
     assert result.returncode == status
+
+
+def test_any_name_is_found_and_stays_text(compare, folder):
+    text = kernels.ir("amdgcn-amd-amdhsa")
+    odd = text.partition("\n")[2].replace("@store", r'@"*,[a\1B[2J"')
+    (folder / "k.ll").write_text(text.replace("@store", "@a.b") + odd)
+    result = compare("k.ll")
+    assert tables(result).keys() == {"a.b on gfx942", r"*,[a\x1b[2J on gfx942"}
+
+
+def test_a_kernel_that_only_metadata_marks_is_found():
+    ir = "define void @helper() {}\ndefine void @k(ptr %p) {}\n"
+    assert kernel_symbols(ir + '!0 = !{ptr @k, !"kernel", i32 1}') == ["k"]
+
+
+def test_occupancy_is_what_shared_memory_leaves(compare, folder):
+    (folder / "k.cu").write_text("""
+        static __global__ void __launch_bounds__(64) k(int *p) {
+          __shared__ volatile int tile[11 * 1024];
+          tile[threadIdx.x] = *p;
+        }
+        void launch(int *p) { k<<<1, 64>>>(p); }
+    """)
+    # Five blocks of two warps fit 228 KiB, and share four schedulers.
+    result = compare("k.cu", "--processor=sm_90")
+    assert tables(result)["k on sm_90"]["occupancy"] == (2.5, 2.5)
 
 
 def test_clang_options_are_refused_for_ir(compare, folder):

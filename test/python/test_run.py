@@ -8,25 +8,29 @@ import pytest
 
 import kernels
 from conftest import PLUGIN
+from gepsink._kernels.figures import Figures
 from reports import chart, tables
-from scoring import scorer
+from scoring import measure, scorer
 from scoring.comparison import Comparison
-from scoring.measure import Figures
+from scoring.measure import Measured
 from scoring.overhead import Overhead, Usage
 from scoring.results import DEFAULT, PIPELINES, Results, load, save
 
-HEAVY = Figures(200, 100, 2, 1000, 500, llc_seconds=1)
-LIGHT = Figures(32, 0, 16, 100, 0, llc_seconds=1)
+HEAVY = Measured(200, 100, 2, 1000, 500, llc_seconds=1)
+LIGHT = Measured(32, 0, 16, 100, 0, llc_seconds=1)
 OVERHEAD = Overhead(Usage(6, 150), Usage(1, 50), Usage(1, 80), Usage(2, 100))
 
 
-def kernel(file: str, stock: Figures, **changes: int) -> dict[str, Comparison]:
+def kernel(
+    file: str, stock: Measured, worse: bool = False, **changes: int
+) -> dict[str, Comparison]:
     """A kernel that only the default mode changes."""
-    same = Comparison(file, file.partition("/")[0], stock, stock, 1, False, None)
+    same = Comparison(file, file.partition("/")[0], stock, stock, 1, False, None, False)
     changed = replace(
         same,
         candidate=replace(stock, **changes),
         overhead=OVERHEAD if stock.heavy else None,
+        worse=worse,
     )
     return dict.fromkeys(PIPELINES, same) | {DEFAULT: changed}
 
@@ -38,7 +42,7 @@ RESULTS = Results(
     kernels=[
         kernel("sm_90/red.a.ll", HEAVY, registers=50, occupancy=9, spill_bytes=0),
         kernel("sm_90/blue.b.ll", HEAVY, instructions=810),
-        kernel("sm_90/blue.c.ll", LIGHT, instructions=110),
+        kernel("sm_90/blue.c.ll", LIGHT, worse=True, instructions=110),
         kernel("gfx942/red.a.ll", LIGHT),
     ],
     failures=[],
@@ -62,7 +66,9 @@ def test_the_tables_hold_each_group(row: str) -> None:
 
 def test_a_partial_run_says_so() -> None:
     text = tables.markdown(replace(RESULTS, heavy_only=True, match="a|b"))
-    header = "Written by `bench/run --heavy --match 'a|b'` with LLVM 22.1.0.\n"
+    header = (
+        "# Results\n\nWritten by `bench/run --heavy --match 'a|b'` with LLVM 22.1.0.\n"
+    )
     assert text.startswith(header)
     assert "All kernels" not in text
 
@@ -85,6 +91,15 @@ def test_the_chart_has_one_mark_for_each_kernel() -> None:
 def test_results_survive_json(folder: Path) -> None:
     save(RESULTS, folder / "results.json")
     assert load(folder / "results.json") == RESULTS
+    assert "wave_limit" not in (folder / "results.json").read_text()
+
+
+def test_the_json_of_the_first_release_is_judged_and_labelled() -> None:
+    results = load(Path(__file__).with_name("results-0.1.0.json"))
+    verdicts = [comparison.worse for comparison in results.kernels[0].values()]
+    assert verdicts == [True, False, True]
+    assert "from release 0.1.0" in tables.markdown(results)
+    assert "from release 0.1.0" not in tables.markdown(RESULTS)
 
 
 def test_a_run_reports_failures_and_redraws_identically(bench, folder: Path) -> None:
@@ -108,14 +123,28 @@ def test_redrawing_needs_results(bench) -> None:
     assert "missing.json holds no results" in result.stderr
 
 
-def test_equal_ir_is_compiled_once(folder: Path, monkeypatch) -> None:
-    compiled = []
-    monkeypatch.setattr("scoring.measure.CACHE", folder)
+@pytest.fixture
+def compiled(folder: Path, monkeypatch) -> list[str]:
+    """The modules that are compiled, with a cache that starts empty."""
+    modules, real = [], measure.compile_kernel
+    monkeypatch.setattr(measure, "CACHE", folder)
     monkeypatch.setattr(
-        "scoring.measure.measure", lambda ir, _: compiled.append(ir) or LIGHT
+        measure, "compile_kernel", lambda ir, to: modules.append(ir) or real(ir, to)
     )
+    return modules
+
+
+def test_equal_ir_is_compiled_once(folder: Path, compiled) -> None:
     ir = kernels.ir("amdgcn-amd-amdhsa", "gfx942")
     (folder / "k.ll").write_text(ir.replace("  ret", "  %dead = add i32 1, 2\n  ret"))
     pipelines = {"same": "verify", "changed": "dce", "changed alike": "adce"}
     scorer.Scorer(None, pipelines).score(folder / "k.ll")
     assert ["%dead" in ir for ir in compiled] == [True, False]
+
+
+def test_cached_code_is_read_anew(compiled, monkeypatch) -> None:
+    ir = kernels.ir("amdgcn-amd-amdhsa", "gfx942")
+    assert measure.measure_stock(ir).registers != 99
+    monkeypatch.setattr(measure, "read_figures", lambda *_: Figures(99, 0, 1, 1, 0))
+    assert measure.measure_stock(ir).registers == 99
+    assert len(compiled) == 1

@@ -5,12 +5,12 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[3] / "bench"))
 
-from scoring.measure import measure, read_target
+from scoring.measure import measure
 
 NAMES = ["registers", "spill bytes", "occupancy", "instructions", "loop instructions"]
 
 texts = [Path(file).read_text() for file in sys.argv[1:]]
-before, after = (vars(measure(ir, read_target(ir))) for ir in texts)
+before, after = (vars(measure(ir)) for ir in texts)
 fields = {name: name.replace(" ", "_") for name in NAMES}
 print(
     ", ".join(f"{name} {before[key]} -> {after[key]}" for name, key in fields.items())

@@ -1,0 +1,1 @@
+"""Takes a kernel from source to IR, to machine code, and to its figures."""

@@ -1,0 +1,1 @@
+"""Finds and runs the programs on the user's machine. Nothing is downloaded."""
