@@ -1,17 +1,22 @@
-"""Succeed if one of a pattern's first plans closes most of the way to its ideal.
+"""Succeed if a plan, and the default choice, close most of the way to an ideal.
 
-    %near-ideal PATTERN [PARAMETERS]
+    %near-ideal PATTERN [PARAMETERS] [--default-reaches PERCENT]
 
 The ideal is the file of the same name in Inputs/. The way is measured in
-whichever of registers and instructions the ideal improves.
+whichever of registers and instructions the ideal improves. The default choice
+is never WORSE. A pattern on which it falls short says how far it does get.
 """
 
+import argparse
 import sys
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "bench"))
 
-from scoring.measure import measure, read_target
+from gepsink._kernels.figures import is_worse
+from scoring.measure import measure_stock
+from scoring.scorer import DYNAMIC_SHARED_MEMORY
+from tools.pinned import TOOLS
 from tools.toolchain import checker_command, llvm_tool, run
 
 PLANS = 8
@@ -22,38 +27,51 @@ def read(file):
     return run([*checker_command(), "respell", file]).stdout
 
 
-def figures(ir):
-    measured = measure(ir, read_target(ir))
-    return measured.registers, measured.instructions
+def counts(figures):
+    return figures.registers, figures.instructions
 
 
-def main(plugin, pattern, parameters=""):
-    def apply(plan):
-        passes = f"-passes=gepsink<plan={plan};{parameters}>"
+def main(plugin, pattern, parameters, default_reaches):
+    def apply(choice):
+        passes = f"-passes=gepsink<{';'.join(filter(None, [choice, parameters]))}>"
         opt = [llvm_tool("opt"), f"-load-pass-plugin={plugin}", "-S"]
-        return run([*opt, passes], stdin=source).stdout
+        return run([*opt, passes], stdin=source, env=TOOLS.environment()).stdout
 
-    pattern = Path(pattern)
+    def percent_of_the_way(name, figures):
+        rows = zip(counts(stock), counts(figures), counts(ideal), strict=True)
+        percent = min(100 * (a - b) // (a - best) for a, b, best in rows if best < a)
+        print(f"{name}: {counts(figures)}, {percent}% of the way")
+        return percent
+
     source = read(pattern)
-    untouched = apply(0)
-    stock = figures(untouched)
-    ideal = figures(read(pattern.parent / "Inputs" / pattern.name))
-    print(f"registers and instructions: stock {stock}, ideal {ideal}")
-    gaps = [before - best for before, best in zip(stock, ideal, strict=True)]
-    if max(gaps) <= 0:
+    untouched = apply("plan=0")
+    stock = measure_stock(untouched)
+    ideal = measure_stock(read(pattern.parent / "Inputs" / pattern.name))
+    print(f"registers and instructions: stock {counts(stock)}, ideal {counts(ideal)}")
+    if all(best >= a for a, best in zip(counts(stock), counts(ideal), strict=True)):
         sys.exit("the ideal improves nothing")
+
+    faults = ["no plan comes close"]
     for plan in range(1, PLANS + 1):
-        if (ir := apply(plan)) == untouched:
+        if (ir := apply(f"plan={plan}")) == untouched:
             break
-        reached = figures(ir)
-        print(f"plan {plan}: {reached}")
-        if all(
-            gap <= 0 or 100 * (before - after) >= PERCENT * gap
-            for before, after, gap in zip(stock, reached, gaps, strict=True)
-        ):
-            return
-    print("no plan comes close")
-    sys.exit(1)
+        if percent_of_the_way(f"plan {plan}", measure_stock(ir)) >= PERCENT:
+            faults.clear()
+            break
+
+    default = measure_stock(apply(""))
+    if is_worse(stock, default, bool(DYNAMIC_SHARED_MEMORY.search(source))):
+        faults.append("the default is WORSE")
+    if percent_of_the_way("the default", default) < default_reaches:
+        faults.append(f"the default does not get {default_reaches}% of the way")
+    for fault in faults:
+        print(fault)
+    return 1 if faults else 0
 
 
-main(*sys.argv[1:])
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("plugin")
+parser.add_argument("pattern", type=Path)
+parser.add_argument("parameters", nargs="?", default="")
+parser.add_argument("--default-reaches", type=int, default=PERCENT, metavar="PERCENT")
+sys.exit(main(**vars(parser.parse_args())))

@@ -1,5 +1,5 @@
 ; RUN: %near-ideal %s assume-no-wrap
-; RUN: not %near-ideal %s | FileCheck %s
+; RUN: not %near-ideal %s | FileCheck %s --implicit-check-not=WORSE
 ; CHECK: no plan comes close
 
 ; per-row offset phis whose differences are uniform -> one voffset + soffset (ONLY valid if stride >= 0 and nothing wraps)

@@ -1,5 +1,5 @@
 ; RUN: %near-ideal %s assume-no-wrap
-; RUN: not %near-ideal %s | FileCheck %s
+; RUN: not %near-ideal %s | FileCheck %s --implicit-check-not=WORSE
 ; CHECK: no plan comes close
 
 ; one 64-bit phi per row; merging is ONLY valid if the i32 row*stride does not wrap (Triton emits no nsw)

@@ -1,5 +1,5 @@
 ; RUN: %near-ideal %s assume-no-wrap
-; RUN: not %near-ideal %s | FileCheck %s
+; RUN: not %near-ideal %s | FileCheck %s --implicit-check-not=WORSE
 ; CHECK: no plan comes close
 
 ; a[i+k] with unsigned i, k=0..7: the add may wrap, so no offset is folded; the ideal form assumes that it does not
