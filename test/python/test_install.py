@@ -27,6 +27,7 @@ def compile_example(clang, config):
     return succeed([clang, *target, *options, example])
 
 
+@pytest.mark.slow
 def test_a_release_archive_installs(repository, folder):
     archive = succeed([repository / "ci/release", folder]).strip()
     succeed(["tar", "-xf", archive], cwd=folder)
@@ -37,6 +38,7 @@ def test_a_release_archive_installs(repository, folder):
     assert "swizzle uses plan" in compile_example(CLANG, config)
 
 
+@pytest.mark.slow
 def test_a_git_url_installs_beside_another_version(repository, folder):
     clang_18 = shutil.which("clang-18") or CACHE / "llvm/18/bin/clang"
     script = shutil.copy(ROOT / "install", folder)
@@ -48,6 +50,7 @@ def test_a_git_url_installs_beside_another_version(repository, folder):
         assert "swizzle uses plan" in compile_example(clang, config)
 
 
+@pytest.mark.slow
 def test_cmake_fetches_and_builds_the_plugin(repository, folder):
     options = [f"-DCMAKE_C_COMPILER={CLANG}", f"-DGEPSINK_URL=file://{repository}"]
     succeed(["cmake", "-S", ROOT / "examples/cmake", "-B", folder, *options])
@@ -91,6 +94,7 @@ def test_a_failed_install_says_why_and_leaves_no_file(folder, arguments, cause):
     assert not [path for path in folder.rglob("*") if path.is_file()]
 
 
+@pytest.mark.slow
 def test_the_build_names_a_missing_or_mismatched_llvm_config(folder):
     def check(*features, **variables):
         command = ["cargo", "check", "--locked", "--target-dir", folder, *features]

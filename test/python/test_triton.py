@@ -1,16 +1,34 @@
 """The wheel beside the oldest and the newest Triton that it supports."""
 
+import ast
+
 import pytest
 
 from conftest import ROOT
 
-VERSIONS = ["3.6.0", "3.9.0"]
+VERSIONS = ["3.6.0", pytest.param("3.9.0", marks=pytest.mark.slow)]
+SCENARIOS = ROOT / "test/python/triton_scenarios.py"
 
 
+def scenarios():
+    """They are read from the source, because this Python has no Triton."""
+    found = [
+        pytest.param(f"{group.name}.{test.name}", id=test.name.removeprefix("test_"))
+        for group in ast.parse(SCENARIOS.read_text()).body
+        if isinstance(group, ast.ClassDef)
+        for test in group.body
+        if isinstance(test, ast.FunctionDef) and test.name.startswith("test")
+    ]
+    assert found, f"{SCENARIOS} has no class with tests"
+    return found
+
+
+@pytest.mark.parametrize("scenario", scenarios())
 @pytest.mark.parametrize("version", VERSIONS)
-def test_scenarios(in_triton, version):
-    result = in_triton(version, "-B", ROOT / "test/python/triton_scenarios.py")
+def test_scenario(in_triton, version, scenario):
+    result = in_triton(version, "-B", SCENARIOS, scenario)
     assert result.returncode == 0, result.stderr
+    assert "Ran 1 test" in result.stderr
 
 
 @pytest.mark.parametrize("version", VERSIONS)

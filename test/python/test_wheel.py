@@ -25,11 +25,13 @@ def gepsink(wheel_python, folder):
 
 def test_the_wheel_is_small_and_needs_no_llvm(wheel, wheel_python):
     assert wheel.stat().st_size < 45e6
-    libraries = run(["ldd", wheel_python.with_name("gepsink-plan")]).stdout
-    assert "libc.so" in libraries
-    assert not any(name in libraries for name in ("LLVM", "libz", "libxml"))
+    for program in ("gepsink-plan", "gepsink-check"):
+        libraries = run(["ldd", wheel_python.with_name(program)]).stdout
+        assert "libc.so" in libraries
+        assert not any(name in libraries for name in ("LLVM", "libz", "libxml"))
 
 
+@pytest.mark.slow
 def test_pip_installs_from_a_git_url(repository, folder, quick_builds):
     python = install_in_new_environment(folder, f"git+file://{repository}")
     assert "35 -> 17" in run([python.with_name("gepsink"), GAIN], cwd=folder).stdout
@@ -54,7 +56,7 @@ def test_the_table_and_the_json_say_the_same(gepsink):
     titles, line = gepsink(GAIN).stdout.splitlines()
     assert titles.split()[:4] == ["Kernel", "Target", "Plan", "Registers"]
     assert line.startswith("gain    gfx942  1")
-    assert line.endswith(f"{before} -> {after}")
+    assert f"  {before} -> {after}  " in line
 
 
 def test_text_and_bitcode_go_in_and_out(gepsink, folder):
@@ -112,3 +114,15 @@ def test_missing_paths_and_bad_options_are_named(gepsink):
     assert "gone.ll: No such file" in gepsink("gone.ll").stderr
     assert "a/out.ll: no such folder" in gepsink(GAIN, "-o", "a/out.ll").stderr
     assert "'-1' is not a whole number" in gepsink(GAIN, "--trials=-1").stderr
+
+
+def test_a_plan_is_named_by_number_or_by_name(gepsink):
+    assert (
+        gepsink(GAIN, "--plan=share+rows").stdout
+        == gepsink(GAIN, "--plan=1").stdout
+        != ""
+    )
+    unknown = gepsink(GAIN, "--plan=share+nonsense")
+    assert unknown.returncode == 1
+    assert "nonsense" in unknown.stderr
+    assert gepsink(GAIN, "--plan=1;trials=0").returncode == 2
