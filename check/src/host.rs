@@ -36,12 +36,19 @@ pub struct Module<'a> {
 #[derive(Clone)]
 pub enum Pipelines {
     One(String),
-    /// Every plan, `trials=0` and the simple passes. `gepsink` gets these parameters.
+    /// Every plan, `trials=0`, the simple passes, and rewrites in other orders. `gepsink` gets
+    /// these parameters.
     All(String),
 }
 
 const SIMPLE: [&str; 3] =
     ["sink-gep-const-offset", "merge-gep-const-offset", "split-gep-const-offset"];
+
+/// No plan has these orders, in which each rewrite runs on the result of others.
+const COMPOSED: [&str; 2] = [
+    "checks+recompute4+share+rows+scalar+pairs",
+    "share+rows+scalar+pairs+checks+rebuild+rows+scalar+pairs+recompute2+checks+share",
+];
 
 impl Host {
     pub fn dialect(&self) -> Result<Dialect, String> {
@@ -121,9 +128,8 @@ impl Module<'_> {
         while changes(&planner(&format!("plan={number}")))? {
             number += 1;
         }
-        [planner("trials=0").as_str()]
-            .into_iter()
-            .chain(SIMPLE)
-            .try_for_each(|passes| changes(passes).map(drop))
+        let composed = COMPOSED.map(|rewrites| planner(&format!("plan=1;rewrites={rewrites}")));
+        let others = [planner("trials=0")].into_iter().chain(SIMPLE.map(str::to_owned));
+        others.chain(composed).try_for_each(|passes| changes(&passes).map(drop))
     }
 }

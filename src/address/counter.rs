@@ -1,7 +1,7 @@
 //! Bounds on a loop's counters, from the tests that end the loop.
 //!
-//! ScalarEvolution is not asked. It gives two phis with one start and one step the `nsw` of
-//! either, though the other may wrap, and it recurses from loop to loop.
+//! Proofs rest on these bounds, so ScalarEvolution is not asked for them. It gives two phis with
+//! one start and one step the `nsw` of either, though the other may wrap.
 //!
 //! A *counter* is a header's phi that comes back as itself plus a step. Say that its steps go up,
 //! and that every way back has passed the test `counter < limit` or `counter + step < limit`. By

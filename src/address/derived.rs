@@ -12,8 +12,8 @@ use super::Interval;
 use super::term::binary_bounds;
 use crate::gpu::Processor;
 use crate::ir::{
-    Binary, Body, Callee, Cast, Declaration, Facts, Limit, NodeId, Op, Oracle, Target, TypeId,
-    low_bits,
+    Binary, Body, Callee, Cast, Declaration, Facts, Limit, LoopId, NodeId, Op, Oracle, Target,
+    Trips, TypeId, low_bits,
 };
 
 pub struct Derived<'a> {
@@ -156,6 +156,10 @@ impl Oracle for Derived<'_> {
 
     fn processor(&self) -> &'static Processor {
         self.llvm.processor()
+    }
+
+    fn trips(&self, cycle: LoopId) -> Trips {
+        self.llvm.trips(cycle)
     }
 
     fn is_legal_offset(&self, accessed: TypeId, space: u32, offset: i128) -> bool {

@@ -117,7 +117,11 @@ impl<'a> Chooser<'a> {
         let search = Search {
             plans: &offered,
             stock: &stock.estimate,
-            rule: Rule { stock: figures, dynamic_shared_memory },
+            rule: Rule {
+                stock: figures,
+                dynamic_shared_memory,
+                loop_weight: stock.estimate.loop_weight(),
+            },
             few_registers: self.subject.processor.few_registers,
         };
         while let Method::InTurn(most) = method

@@ -8,8 +8,6 @@ use crate::gpu::Figures;
 const ALLOWED_FOR_NOTHING: u64 = 2;
 const ALLOWED_FOR_A_GAIN: u64 = 10;
 const ALLOWED_FOR_DOUBLED_OCCUPANCY: u64 = 25;
-/// An instruction in a loop weighs as much as this many outside.
-const LOOP_WEIGHT: u64 = 4;
 
 /// Judges plans against the untouched function.
 #[derive(Clone, Copy, Debug)]
@@ -17,6 +15,8 @@ pub struct Rule {
     pub stock: Figures,
     /// If so, a launch may hold occupancy down whatever the registers allow.
     pub dynamic_shared_memory: bool,
+    /// An instruction in a loop weighs as much as this many outside. It only ranks.
+    pub loop_weight: u64,
 }
 
 impl Rule {
@@ -60,8 +60,8 @@ impl Rule {
     fn rank(&self, plan: &Figures) -> impl Ord {
         let counts = !self.dynamic_shared_memory || self.pays_at_most(plan, 0);
         let waves = if counts { plan.occupancy } else { self.stock.occupancy };
-        let work =
-            u64::from(plan.instructions) + (LOOP_WEIGHT - 1) * u64::from(plan.loop_instructions);
+        let work = u64::from(plan.instructions)
+            + (self.loop_weight - 1) * u64::from(plan.loop_instructions);
         (plan.spill_bytes, Reverse(waves), work, plan.registers)
     }
 
@@ -84,7 +84,7 @@ mod tests {
         instructions: 1000,
         loop_instructions: 500,
     };
-    const RULE: Rule = Rule { stock: STOCK, dynamic_shared_memory: false };
+    const RULE: Rule = Rule { stock: STOCK, dynamic_shared_memory: false, loop_weight: 4 };
 
     fn with(wave_limit: u32, resident_waves: u32, loop_instructions: u32) -> Figures {
         Figures {
@@ -122,6 +122,9 @@ mod tests {
     #[test]
     fn loops_weigh_more_and_a_tie_goes_to_stock() {
         assert!(RULE.prefers(&Figures { instructions: 1010, ..with(2, 8, 495) }, &STOCK));
+        let longer = Figures { instructions: 1015, ..with(2, 8, 499) };
+        assert!(!RULE.prefers(&longer, &STOCK));
+        assert!(Rule { loop_weight: 64, ..RULE }.prefers(&longer, &STOCK));
         assert!(RULE.prefers(&Figures { registers: 199, ..STOCK }, &STOCK));
         assert!(!RULE.prefers(&STOCK, &STOCK));
     }

@@ -20,7 +20,12 @@ impl Offer {
         let stock = Recipe { name: "stock".to_owned(), steps: Vec::new() };
         let recipes = std::iter::once(stock).chain(Recipe::all(Target::Amdgpu));
         let plan = |(number, (recipe, &(registers, instructions)))| {
-            let estimate = Estimate { registers, instructions, ..Estimate::default() };
+            let estimate = Estimate {
+                registers,
+                instructions,
+                executed: instructions.into(),
+                ..Estimate::default()
+            };
             Plan { number, recipe, estimate, draft: draft.clone() }
         };
         Self(recipes.zip(estimates).enumerate().map(plan).collect())

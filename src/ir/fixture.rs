@@ -115,6 +115,7 @@ impl Fixture {
         self.instructions.extend(self.outside);
         Machine {
             body: Body::new(Cfg::new(self.blocks, self.loops), self.types, self.instructions),
+            trips: super::Trips::default(),
         }
     }
 }
@@ -122,6 +123,8 @@ impl Fixture {
 /// An oracle that knows the values of a body's constants, and nothing of its other integers.
 pub struct Machine {
     pub body: Body,
+    /// Of every loop.
+    pub trips: super::Trips,
 }
 
 impl Oracle for Machine {
@@ -145,6 +148,10 @@ impl Oracle for Machine {
             Some(value) => Facts { zeros: low_bits(!value, width), min: value, max: value },
             None => Facts { zeros: 0, min: -1 << (width - 1), max: !(-1 << (width - 1)) },
         }
+    }
+
+    fn trips(&self, _: LoopId) -> super::Trips {
+        self.trips
     }
 
     fn is_legal_offset(&self, _: TypeId, _: u32, offset: i128) -> bool {

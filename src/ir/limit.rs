@@ -10,11 +10,15 @@ pub enum Limit {
     Ancestors,
     Loops,
     Recomputed,
+    CountedLoops,
+    CountedDepth,
+    Condition,
 }
 
 impl Limit {
     const fn entry(self) -> (usize, &'static str, &'static str) {
         const OPAQUE: &str = "so it is not taken apart completely";
+        const UNCOUNTED: &str = "so the estimate does not count trips";
         match self {
             Self::Terms => (64, "an address has more than {} terms", OPAQUE),
             Self::Nesting => (32, "an address nests more than {} deep", OPAQUE),
@@ -30,6 +34,11 @@ impl Limit {
                 "more than {} loops hold many registers",
                 "so nothing is recomputed in the others",
             ),
+            Self::CountedLoops => (64, "a function has more than {} loops", UNCOUNTED),
+            Self::CountedDepth => (8, "loops nest more than {} deep", UNCOUNTED),
+            Self::Condition => {
+                (128, "a condition ends a chain of more than {} instructions", UNCOUNTED)
+            }
             Self::Recomputed => (
                 4096,
                 "a loop reads more than {} invariant values",

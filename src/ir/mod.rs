@@ -22,7 +22,7 @@ pub use cfg::{Block, BlockId, Cfg, Loop, LoopId};
 pub use diff::Diff;
 pub use limit::Limit;
 pub use node::{Binary, Callee, Cast, Flags, Node, NodeId, Op, Predicate};
-pub use oracle::{Declaration, Facts, Oracle, Target};
+pub use oracle::{Declaration, Facts, Oracle, Target, Trips};
 pub use types::{Shape, Type, TypeId, Types};
 
 /// Defines the index type of a table.

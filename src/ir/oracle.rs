@@ -1,6 +1,6 @@
 //! The questions that only LLVM can answer.
 
-use super::{Limit, NodeId, TypeId, Types};
+use super::{Limit, LoopId, NodeId, TypeId, Types};
 use crate::gpu::Processor;
 
 /// What holds for an integer wherever it is not poison.
@@ -20,6 +20,14 @@ pub enum Target {
     Other,
 }
 
+/// How often a loop runs each time that it is entered. This guides costs, and no proof rests on
+/// it: `address/counter.rs` says why.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Trips {
+    pub exact: Option<u32>,
+    pub most: Option<u32>,
+}
+
 /// The variables that a pointer may be in.
 pub struct Declaration {
     pub types: Types,
@@ -34,6 +42,8 @@ pub trait Oracle {
     fn processor(&self) -> &'static Processor;
 
     fn facts(&self, integer: NodeId) -> Facts;
+
+    fn trips(&self, cycle: LoopId) -> Trips;
 
     /// Whether an access of this type can add `offset` to a register for free.
     fn is_legal_offset(&self, accessed: TypeId, space: u32, offset: i128) -> bool;

@@ -122,6 +122,7 @@ unsafe extern "C" {
     pub fn gepsink_function(run: *mut Run) -> LLVMValueRef;
     pub fn gepsink_processor(run: *mut Run) -> Text;
     pub fn gepsink_block_info(run: *mut Run, block: LLVMBasicBlockRef, info: &mut BlockInfo);
+    pub fn gepsink_trips(run: *mut Run, header: LLVMBasicBlockRef, exact: &mut u32, most: &mut u32);
     pub fn gepsink_is_divergent(run: *mut Run, value: LLVMValueRef) -> bool;
     pub fn gepsink_constant_value(constant: LLVMValueRef, result: &mut Wide);
     pub fn gepsink_facts(run: *mut Run, value: LLVMValueRef, result: &mut Facts);

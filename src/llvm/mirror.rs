@@ -11,7 +11,7 @@ use super::{Function, ffi, write};
 use crate::address::{Interval, counter};
 use crate::gpu::{Bounds, Processor, Vendor};
 use crate::ir::{
-    Body, Declaration, Facts, Limit, LoopId, NodeId, Op, Oracle, Target, TypeId, low_bits,
+    Body, Declaration, Facts, Limit, LoopId, NodeId, Op, Oracle, Target, Trips, TypeId, low_bits,
 };
 use crate::remark::Remark;
 
@@ -23,6 +23,7 @@ pub struct Mirror<'a> {
     facts: RefCell<FxHashMap<NodeId, Facts>>,
     /// The bounds of the counters of every loop, once one is asked for.
     counters: OnceCell<FxHashMap<NodeId, Interval>>,
+    trips: OnceCell<Vec<Trips>>,
     reported: RefCell<FxHashSet<Limit>>,
     names: OnceCell<*mut ffi::Names>,
 }
@@ -35,6 +36,7 @@ impl<'a> Mirror<'a> {
         let vendor = if function.target() == Target::Amdgpu { Vendor::Amd } else { Vendor::Nvidia };
         Some(Self {
             counters: OnceCell::new(),
+            trips: OnceCell::new(),
             reported: RefCell::default(),
             body,
             function,
@@ -148,6 +150,10 @@ impl Oracle for Mirror<'_> {
             is_phi.then(|| self.counters.get_or_init(|| self.count()).get(&integer)).flatten();
         let Interval { min, max } = counted.map_or(facts.into(), |&bounds| narrowed(facts, bounds));
         Facts { min, max, ..facts }
+    }
+
+    fn trips(&self, cycle: LoopId) -> Trips {
+        self.trips.get_or_init(|| self.count_trips())[cycle.index()]
     }
 
     fn is_legal_offset(&self, accessed: TypeId, space: u32, offset: i128) -> bool {

@@ -17,6 +17,7 @@ mod mirror;
 mod module;
 mod opcodes;
 mod read;
+mod trips;
 mod types;
 mod write;
 

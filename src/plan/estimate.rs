@@ -5,7 +5,10 @@
 //! and a constant step is folded into its users.
 
 use super::cost::Costs;
-use crate::ir::{Body, LoopId, NodeId, Op, Oracle, Place};
+use crate::ir::{Body, LoopId, NodeId, Op, Oracle, Place, Trips};
+
+/// What a loop is taken to run if its trips are not known.
+const ASSUMED_TRIPS: u32 = 4;
 
 #[derive(Clone, Debug, Default)]
 pub struct Estimate {
@@ -13,6 +16,8 @@ pub struct Estimate {
     pub registers: u32,
     pub instructions: u32,
     pub loop_instructions: u32,
+    /// The instructions that a lane runs, with every branch taken and each loop for its trips.
+    pub executed: u64,
     /// The peak of `registers` within each loop.
     pub loop_registers: Vec<u32>,
 }
@@ -21,8 +26,26 @@ impl Estimate {
     pub fn may_beat(&self, other: &Self) -> bool {
         self.registers < other.registers
             || self.instructions < other.instructions
-            || self.loop_instructions < other.loop_instructions
+            || self.executed < other.executed
     }
+
+    /// How often an instruction in a loop runs, on average.
+    pub fn loop_weight(&self) -> u64 {
+        let outside = u64::from(self.instructions - self.loop_instructions);
+        let mean = (self.executed - outside).checked_div(self.loop_instructions.into());
+        mean.unwrap_or(ASSUMED_TRIPS.into())
+    }
+}
+
+/// How often each loop's header runs in all.
+fn frequencies(body: &Body, oracle: &dyn Oracle) -> Vec<u32> {
+    let mut found: Vec<u32> = Vec::new();
+    for (index, cycle) in body.cfg.loops.iter().enumerate() {
+        let Trips { exact, most } = oracle.trips(LoopId::new(index));
+        let trips = exact.unwrap_or(most.map_or(ASSUMED_TRIPS, |most| most.min(ASSUMED_TRIPS)));
+        found.push(cycle.parent.map_or(1, |outer| found[outer.index()]).saturating_mul(trips));
+    }
+    found
 }
 
 /// Where the back end will compute each node.
@@ -53,12 +76,7 @@ pub fn estimate(body: &Body, oracle: &dyn Oracle) -> Estimate {
     let cfg = &body.cfg;
     let start = |id: NodeId| places[id.index()].map_or(0, |place| place.before.index());
 
-    let mut estimate = Estimate {
-        registers: 0,
-        instructions: 0,
-        loop_instructions: 0,
-        loop_registers: Vec::new(),
-    };
+    let (mut estimate, frequencies) = (Estimate::default(), frequencies(body, oracle));
     // The value whose register holds each node.
     let mut holders: Vec<_> = body.ids().collect();
     for &id in order.iter().filter(|&&id| costs.is_folded(id)) {
@@ -68,7 +86,10 @@ pub fn estimate(body: &Body, oracle: &dyn Oracle) -> Estimate {
     for &id in order.iter().filter(|&&id| !costs.is_folded(id)) {
         let place = places[id.index()].expect("an instruction");
         estimate.instructions += costs.instructions(id);
-        if cfg[place.block].innermost.is_some() {
+        let inner = cfg[place.block].innermost;
+        let frequency = inner.map_or(1, |inner| frequencies[inner.index()]);
+        estimate.executed += u64::from(frequency) * u64::from(costs.instructions(id));
+        if inner.is_some() {
             estimate.loop_instructions += costs.instructions(id);
         }
         for (index, operand) in body[id].operands.iter().enumerate() {

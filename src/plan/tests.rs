@@ -6,7 +6,7 @@ use super::group::without_constant_steps;
 use super::list::PLANS;
 use super::{Plan, Planner, Plans, Recipe, Wanted};
 use crate::ir::fixture::{Fixture, MAX_OFFSET, Machine};
-use crate::ir::{Binary, Body, Flags, NodeId, Op};
+use crate::ir::{Binary, Body, Flags, NodeId, Op, Trips};
 
 /// Loads `pointer[lane + offset]` for each offset, with an index of this width and these flags.
 fn siblings(width: u32, flags: Flags, offsets: &[i128]) -> Machine {
@@ -151,4 +151,18 @@ fn the_promise_covers_only_the_untouched_function() {
         Planner::new(&machine.body, &machine, true, Recipe::parse(rewrites)).first(1).len()
     };
     assert_eq!((count("share+checks"), count("checks+share")), (1, 0));
+}
+
+#[test]
+fn a_loop_weighs_as_much_as_it_has_trips() {
+    let mut function = Fixture::default();
+    let pointer = function.pointer();
+    function.repeat(|function| function.load(pointer));
+    let mut machine = function.finish();
+    let mut weight = |exact, most| {
+        machine.trips = Trips { exact, most };
+        planner(&machine, false).stock().estimate.loop_weight()
+    };
+    assert_eq!(weight(Some(100), Some(100)), 100);
+    assert_eq!([Some(2), Some(1 << 31), None].map(|most| weight(None, most)), [2, 4, 4]);
 }

@@ -41,12 +41,13 @@ pub fn print(function: &Function, parameters: &Parameters) {
     for Plan { number, recipe, estimate, .. } in
         [vec![planner.stock()], planner.first(usize::MAX)].concat()
     {
-        let Estimate { registers, instructions, loop_instructions, .. } = estimate;
+        let Estimate { registers, instructions, loop_instructions, executed, .. } = estimate;
         let name = if number > 0 { format!(" [{}]", recipe.name) } else { String::new() };
         writeln!(
             text,
             "  plan {number}: {recipe}{name}\n    \
-             estimate: {registers} registers, {instructions} instructions, {loop_instructions} in loops"
+             estimate: {registers} registers, {instructions} instructions, {loop_instructions} in loops, \
+             {executed} executed"
         )
         .expect("a string takes any text");
     }

@@ -29,6 +29,6 @@ pub struct Pair {
 impl Pair {
     pub fn is_worse(&self) -> bool {
         let &Self { stock, plan, dynamic_shared_memory } = self;
-        Rule { stock, dynamic_shared_memory }.is_worse(&plan)
+        Rule { stock, dynamic_shared_memory, loop_weight: 1 }.is_worse(&plan)
     }
 }

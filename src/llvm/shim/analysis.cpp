@@ -4,6 +4,7 @@
 
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
+#include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Analysis/UniformityAnalysis.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -96,6 +97,16 @@ void gepsink_block_info(Run *R, BasicBlock *Block, BlockInfo *Info) {
     if (Loop *Outer = Inner->getParentLoop())
       Info->OuterHeader = Outer->getHeader();
   }
+}
+
+// How often a loop's header runs each time that the loop is entered: exactly,
+// and at most. Zero if that is not known.
+void gepsink_trips(Run *R, BasicBlock *Header, uint32_t *Exact,
+                   uint32_t *Most) {
+  Loop *Asked = get<LoopAnalysis>(R).getLoopFor(Header);
+  ScalarEvolution &Evolution = get<ScalarEvolutionAnalysis>(R);
+  *Exact = Evolution.getSmallConstantTripCount(Asked);
+  *Most = Evolution.getSmallConstantMaxTripCount(Asked);
 }
 
 bool gepsink_is_divergent(Run *R, Value *V) {
