@@ -9,7 +9,22 @@ step() {
   printf '== %s s\n' "$((SECONDS - start))"
 }
 
+# Start one step that runs beside the next ones. sum_up waits for it, and shows what it printed.
+step_aside() {
+  aside_name=$* aside_log=$(mktemp)
+  "$@" &>"$aside_log" &
+  aside=$!
+  # Ctrl-C does not reach a script's background jobs.
+  trap 'kill "$aside" 2>/dev/null || true; rm -f -- "$aside_log"' EXIT
+}
+
 sum_up() {
+  if [[ -v aside ]]; then
+    wait "$aside" || failed+=("$aside_name")
+    printf '\n== %s\n' "$aside_name"
+    cat -- "$aside_log"
+    rm -- "$aside_log" && trap - EXIT
+  fi
   if ((${#failed[@]})); then
     echo
     printf 'FAILED: %s\n' "${failed[@]}"

@@ -13,7 +13,7 @@ from scoring.results import MODES, PEER, PIPELINES, Results
 Group = Sequence[Comparison]
 
 
-INTRODUCTION = """\
+INTRODUCTION = """
 These are static counts, not times. [benchmark.md](benchmark.md) has the corpus and the
 method.
 """
