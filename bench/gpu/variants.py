@@ -1,10 +1,12 @@
 """Compile one kernel to a cubin for stock and for each distinct plan."""
 
+import math
 import re
 import tempfile
 from pathlib import Path
 
 from gepsink._kernels.figures import FIGURES, read_figures
+from gepsink._kernels.figures import Launch as Block
 from gepsink._kernels.ir import llc_options_comment, read_target
 from gepsink._kernels.machine_code import finish
 from launches import Launch
@@ -38,6 +40,7 @@ def compile_variants(
     target = read_target(ir)
     stock_ptx = to_ptx(ir)
     symbol = checked_symbol(launch, stock_ptx)
+    block = Block(math.prod(launch.block), shared_bytes)
     cubins: dict[str, bytes] = {}
     variants: dict[bytes, Variant] = {}
 
@@ -53,7 +56,7 @@ def compile_variants(
         if cubin not in variants:
             file = f"{launch.name}.{name.replace('=', '')}.cubin"
             (folder / file).write_bytes(cubin)
-            measured = read_figures(target.cpu, finish(TOOLS, ptx, target))
+            measured = read_figures(target.cpu, finish(TOOLS, ptx, target), block)
             figures = {figure: getattr(measured, figure) for figure in FIGURES}
             variants[cubin] = Variant([], file, description, figures)
         variants[cubin].names.append(name)

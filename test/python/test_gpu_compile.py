@@ -63,6 +63,16 @@ def test_each_distinct_plan_gets_a_cubin(compile_gain: Compile, folder: Path) ->
     assert all(cubin.startswith(b"\x7fELF") for cubin in files.values())
 
 
+def test_occupancy_counts_the_launch(
+    compile_gain: Compile, folder: Path, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    """Two blocks of three warps fit a multiprocessor, which has four schedulers."""
+    monkeypatch.setattr(cubins, "dynamic_shared_bytes", lambda launch: 100 << 10)
+    assert compile_gain(launch=replace(GAIN, block=(32, 3, 1))) == 0
+    [entry] = manifest.load(folder).entries
+    assert {variant.figures["occupancy"] for variant in entry.variants} == {1.5}
+
+
 def test_a_launch_that_does_not_fit_leaves_no_manifest(
     compile_gain: Compile, folder: Path, capsys: pytest.CaptureFixture[str]
 ) -> None:
