@@ -16,6 +16,9 @@ pub use occupancy::{Bounds, Launch};
 pub use processor::{Processor, Vendor};
 pub use ptxas::Ptxas;
 
+/// The error for code that calls a function which is not in it.
+pub const DEFINED_ELSEWHERE: &str = "its figures depend on a function that is defined elsewhere";
+
 /// What the tools printed when they compiled one function.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct MachineCode {
@@ -34,11 +37,24 @@ impl MachineCode {
         launch: Option<Launch>,
     ) -> Result<Figures, String> {
         match processor.vendor {
-            Vendor::Amd => amdgpu::figures(&self.assembly, processor, launch).ok_or_else(|| {
-                "its figures depend on a function that is defined elsewhere".to_owned()
-            }),
+            Vendor::Amd => amdgpu::figures(&self.assembly, processor, launch)
+                .ok_or_else(|| DEFINED_ELSEWHERE.to_owned()),
             Vendor::Nvidia => nvptx::figures(self, processor, launch),
         }
+    }
+
+    /// The name and figures of the kernel in the code.
+    pub fn kernels(
+        &self,
+        processor: &Processor,
+        launch: Option<Launch>,
+    ) -> Result<Vec<(String, Figures)>, String> {
+        let label = if processor.vendor == Vendor::Amd { ".amdhsa_kernel " } else { ".entry " };
+        let name =
+            self.assembly.rsplit_once(label).and_then(|(_, rest)| rest.split(['(', '\n']).next());
+        name.map(|name| Ok((name.to_owned(), self.figures(processor, launch)?)))
+            .into_iter()
+            .collect()
     }
 }
 

@@ -15,6 +15,12 @@ pub struct Processor {
     /// As LLVM spells them, less the `a` or `f` that may end one of NVIDIA's.
     pub names: &'static [&'static str],
     pub vendor: Vendor,
+    /// Its addressing rules are known to be those that the rewrites' proofs assume. `table.rs` says
+    /// what was checked, and where.
+    pub is_checked: bool,
+    /// A 32-bit lane offset beside a scalar base is known to be zero-extended. LLVM may pick that
+    /// form for a `zext` even where it is not.
+    pub has_unsigned_lane_offset: bool,
     /// In a unit.
     pub simds: u32,
     /// In a wave, unless the machine code says otherwise.
