@@ -125,4 +125,4 @@ def test_a_plan_is_named_by_number_or_by_name(gepsink):
     unknown = gepsink(GAIN, "--plan=share+nonsense")
     assert unknown.returncode == 1
     assert "nonsense" in unknown.stderr
-    assert gepsink(GAIN, "--plan=1;trials=0").returncode == 2
+    assert gepsink(GAIN, "--plan=stock;trials=0").returncode == 2
