@@ -12,11 +12,11 @@ use crate::ir::Body;
 
 impl Mirror<'_> {
     pub fn has_back_end(&self) -> bool {
-        unsafe { ffi::gepsink_has_back_end(self.function.run) }
+        ffi::gepsink_has_back_end(self.function.run)
     }
 
     pub fn has_dynamic_shared_memory(&self) -> bool {
-        unsafe { ffi::gepsink_has_dynamic_shared_memory(self.function.run) }
+        ffi::gepsink_has_dynamic_shared_memory(self.function.run)
     }
 
     /// What `finish` makes of the assembly, or None if the back end failed. It runs in a

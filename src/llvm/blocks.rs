@@ -1,36 +1,28 @@
 //! Numbers a function's blocks, and reads its dominators and loops.
 
-use std::ptr;
-
-use super::sys::core::*;
-use super::sys::prelude::LLVMBasicBlockRef;
+use inkwell::basic_block::BasicBlock;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::value::successors;
 use super::{Function, ffi};
 use crate::ir::{Block, BlockId, Loop, LoopId};
 
-pub struct Blocks {
+pub struct Blocks<'a> {
     /// Indexed by `BlockId`.
-    pub raw: Vec<LLVMBasicBlockRef>,
-    pub ids: FxHashMap<LLVMBasicBlockRef, BlockId>,
+    pub originals: Vec<BasicBlock<'a>>,
+    pub ids: FxHashMap<BasicBlock<'a>, BlockId>,
     /// Their `nodes` are still empty.
     pub blocks: Vec<Block>,
     pub loops: Vec<Loop>,
 }
 
-fn successors(block: LLVMBasicBlockRef) -> impl DoubleEndedIterator<Item = LLVMBasicBlockRef> {
-    let terminator = unsafe { LLVMGetBasicBlockTerminator(block) };
-    (0..unsafe { LLVMGetNumSuccessors(terminator) })
-        .map(move |index| unsafe { LLVMGetSuccessor(terminator, index) })
-}
-
-fn info(function: &Function, block: LLVMBasicBlockRef) -> ffi::BlockInfo {
+fn info<'a>(function: &Function, block: BasicBlock<'a>) -> ffi::BlockInfo<'a> {
     let mut info = ffi::BlockInfo::default();
     unsafe { ffi::gepsink_block_info(function.run, block, &mut info) };
     info
 }
 
-fn postorder(entry: LLVMBasicBlockRef) -> Vec<LLVMBasicBlockRef> {
+fn postorder(entry: BasicBlock<'_>) -> Vec<BasicBlock<'_>> {
     let mut seen = FxHashSet::from_iter([entry]);
     let mut path = vec![(entry, successors(entry))];
     let mut order = Vec::new();
@@ -47,38 +39,40 @@ fn postorder(entry: LLVMBasicBlockRef) -> Vec<LLVMBasicBlockRef> {
 }
 
 /// Reverse postorder, with the blocks of each loop pulled up behind its header.
-fn order(function: &Function, entry: LLVMBasicBlockRef) -> Vec<LLVMBasicBlockRef> {
-    // The blocks and inner headers under each header, last first. The null header is the function.
+fn order<'a>(function: &Function, entry: BasicBlock<'a>) -> Vec<BasicBlock<'a>> {
+    // The blocks and inner headers under each header, last first. None is the function.
     let mut members: FxHashMap<_, Vec<_>> = FxHashMap::default();
     for block in postorder(entry) {
         let info = info(function, block);
-        let owner = if info.header == block { info.outer_header } else { info.header };
+        let owner = if info.header == Some(block) { info.outer_header } else { info.header };
         members.entry(owner).or_default().push(block);
     }
-    let mut pending = members.remove(&ptr::null_mut()).unwrap_or_default();
+    let mut pending = members.remove(&None).unwrap_or_default();
     let mut order = Vec::new();
     while let Some(block) = pending.pop() {
         order.push(block);
-        pending.extend(members.remove(&block).unwrap_or_default());
+        pending.extend(members.remove(&Some(block)).unwrap_or_default());
     }
     order
 }
 
-impl Blocks {
-    pub fn read(function: &Function) -> Self {
-        let mut all = vec![ptr::null_mut(); unsafe { LLVMCountBasicBlocks(function.raw) } as usize];
-        unsafe { LLVMGetBasicBlocks(function.raw, all.as_mut_ptr()) };
-        let mut raw = order(function, all[0]);
-        raw.extend(all.iter().filter(|&&block| info(function, block).subtree_end == 0));
-        let ids: FxHashMap<_, _> =
-            raw.iter().enumerate().map(|(index, &block)| (block, BlockId::new(index))).collect();
+impl<'a> Blocks<'a> {
+    pub fn read(function: &Function<'a>) -> Self {
+        let all = function.value.get_basic_blocks();
+        let mut originals = order(function, all[0]);
+        originals.extend(all.iter().filter(|&&block| info(function, block).subtree_end == 0));
+        let ids: FxHashMap<_, _> = originals
+            .iter()
+            .enumerate()
+            .map(|(index, &block)| (block, BlockId::new(index)))
+            .collect();
 
         let mut blocks: Vec<Block> = Vec::new();
         let mut loops: Vec<Loop> = Vec::new();
-        for &block in &raw {
+        for &block in &originals {
             let (id, info) = (ids[&block], info(function, block));
-            let loop_of = |header| blocks[ids.get(&header)?.index()].innermost;
-            let innermost = if info.header == block {
+            let loop_of = |header: Option<_>| blocks[ids.get(&header?)?.index()].innermost;
+            let innermost = if info.header == Some(block) {
                 let parent = loop_of(info.outer_header);
                 let depth = parent.map_or(1, |outer| loops[outer.index()].depth + 1);
                 loops.push(Loop { header: id, last: id, parent, depth });
@@ -92,7 +86,7 @@ impl Blocks {
             blocks.push(Block {
                 nodes: 0..0,
                 predecessors: Vec::new(),
-                dominator: ids.get(&info.dominator).copied(),
+                dominator: info.dominator.map(|dominator| ids[&dominator]),
                 subtree: info.subtree_start..info.subtree_end,
                 innermost,
             });
@@ -102,11 +96,11 @@ impl Blocks {
                 loops[outer.index()].last = loops[outer.index()].last.max(loops[inner].last);
             }
         }
-        for &block in &raw {
+        for &block in &originals {
             for next in successors(block) {
                 blocks[ids[&next].index()].predecessors.push(ids[&block]);
             }
         }
-        Self { raw, ids, blocks, loops }
+        Self { originals, ids, blocks, loops }
     }
 }

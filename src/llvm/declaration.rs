@@ -1,68 +1,57 @@
 //! Finds the variables that a pointer may be, through the callers of internal functions.
 
-use super::sys::LLVMLinkage::{LLVMInternalLinkage, LLVMPrivateLinkage};
-use super::sys::core::*;
-use super::sys::prelude::{LLVMUseRef, LLVMValueRef};
+use inkwell::module::Linkage;
+use inkwell::values::{BasicValue, CallSiteValue, InstructionOpcode, IntValue};
 use rustc_hash::FxHashSet;
 
 use super::types::TypeReader;
+use super::value::Value;
 use super::{Function, ffi};
 use crate::ir::{Declaration, Shape, Type};
 
-/// What each call passes for an argument. None if the function may have other callers.
-fn passed(argument: LLVMValueRef) -> Option<Vec<LLVMValueRef>> {
-    unsafe {
-        let callee = LLVMGetParamParent(argument);
-        matches!(LLVMGetLinkage(callee), LLVMInternalLinkage | LLVMPrivateLinkage).then_some(())?;
-        let position =
-            (0..LLVMCountParams(callee)).find(|&at| LLVMGetParam(callee, at) == argument)?;
-        let present = |used: LLVMUseRef| (!used.is_null()).then_some(used);
-        let uses = std::iter::successors(present(LLVMGetFirstUse(callee)), |&used| {
-            present(LLVMGetNextUse(used))
-        });
-        uses.map(|used| {
-            let call = LLVMGetUser(used);
-            let is_call = !LLVMIsACallInst(call).is_null()
-                && LLVMGetOperandUse(call, LLVMGetNumOperands(call).cast_unsigned() - 1) == used
-                && LLVMGetCalledFunctionType(call) == LLVMGlobalGetValueType(callee);
-            is_call.then(|| LLVMGetOperand(call, position))
+/// What each call passes for an argument. None if it is no argument, or if the function may have
+/// other callers.
+fn passed(argument: Value<'_>) -> Option<Vec<Value<'_>>> {
+    let (callee, position) = argument.parameter()?;
+    matches!(callee.get_linkage(), Linkage::Internal | Linkage::Private).then_some(())?;
+    std::iter::successors(callee.as_global_value().get_first_use(), |used| used.get_next_use())
+        .map(|used| {
+            let user = Value::user(used).instruction()?;
+            let is_call = CallSiteValue::try_from(user).ok()?.get_called_fn_value() == Some(callee)
+                && user.get_operand_use(user.get_num_operands() - 1) == Some(used);
+            Value::from(user).operands().nth(position).filter(|_| is_call)
         })
         .collect()
-    }
 }
 
-pub fn declaration<'a>(function: &'a Function<'a>, root: LLVMValueRef) -> Option<Declaration> {
+/// How many elements an `alloca` holds. 0 if that is unknown.
+fn length(alloca: Value) -> u64 {
+    let count = || IntValue::try_from(alloca.operands().next()?.basic()?).ok();
+    count().and_then(|count| count.get_sign_extended_constant()?.try_into().ok()).unwrap_or(0)
+}
+
+pub fn declaration<'a>(function: &'a Function<'a>, root: Value<'a>) -> Option<Declaration> {
     let (mut reader, mut objects) = (TypeReader::new(function), Vec::new());
     let (mut pending, mut seen) = (vec![(root, 0)], FxHashSet::default());
     while let Some((pointer, offset)) = pending.pop() {
-        unsafe {
-            if !seen.insert((pointer, offset)) {
-                continue;
-            } else if !LLVMIsAGlobalVariable(pointer).is_null() {
-                objects.push((reader.read(LLVMGlobalGetValueType(pointer)), offset));
-            } else if !LLVMIsAAllocaInst(pointer).is_null() {
-                let (element, count) =
-                    (reader.read(LLVMGetAllocatedType(pointer)), LLVMGetOperand(pointer, 0));
-                let mut length = ffi::Wide::default();
-                if !LLVMIsAConstantInt(count).is_null()
-                    && LLVMGetIntTypeWidth(LLVMTypeOf(count)) <= 64
-                {
-                    ffi::gepsink_constant_value(count, &mut length);
-                }
-                let several =
-                    |length| Type { shape: Shape::Array { element, length }, bytes: None };
-                objects.push(match u64::try_from(i128::from(length)).unwrap_or(0) {
-                    1 => (element, offset),
-                    length => (reader.add(several(length)), offset),
-                });
-            } else if LLVMIsAArgument(pointer).is_null() || seen.len() > MAX_POINTERS {
-                return None;
-            } else {
-                for value in passed(pointer)? {
-                    let mut more = 0;
-                    let base = ffi::gepsink_strip_offsets(function.run, value, &mut more);
-                    pending.push((base, offset + i128::from(more)));
-                }
+        if !seen.insert((pointer, offset)) {
+            continue;
+        } else if pointer.variable().is_some() {
+            objects.push((reader.read(pointer.pointee()?), offset));
+        } else if pointer.opcode() == Some(InstructionOpcode::Alloca) {
+            let element = reader.read(pointer.pointee()?);
+            let several = |length| Type { shape: Shape::Array { element, length }, bytes: None };
+            objects.push(match length(pointer) {
+                1 => (element, offset),
+                length => (reader.types.add(several(length)), offset),
+            });
+        } else if seen.len() > MAX_POINTERS {
+            return None;
+        } else {
+            for value in passed(pointer)? {
+                let mut more = 0;
+                let base = unsafe { ffi::gepsink_strip_offsets(function.run, value, &mut more) };
+                pending.push((base, offset + i128::from(more)));
             }
         }
     }

@@ -50,12 +50,12 @@ extern "C" fn plugin_info() -> PluginInfo {
 
 /// A callback can only decline, and LLVM would then say "unknown pass".
 fn or_stop(pass: Result<Pass, String>) -> Box<Pass> {
-    pass.map_or_else(|cause| unsafe { ffi::gepsink_usage_error(cause.as_str().into()) }, Box::new)
+    pass.map_or_else(|cause| ffi::gepsink_usage_error(cause.as_str().into()), Box::new)
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn gepsink_pass_parse(name: Text) -> Option<Box<Pass>> {
-    Pass::parse(&unsafe { name.to_text() }).map(or_stop)
+extern "C" fn gepsink_pass_parse(name: Text) -> Option<Box<Pass>> {
+    Pass::parse(&name.to_text()).map(or_stop)
 }
 
 #[unsafe(no_mangle)]
@@ -67,8 +67,8 @@ extern "C" fn gepsink_pass_automatic(stage: Stage) -> Box<Pass> {
 extern "C" fn gepsink_pass_drop(_pass: Box<Pass>) {}
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn gepsink_pass_print(pass: &Pass, stream: *mut Stream) {
-    unsafe { ffi::gepsink_write(stream, pass.to_string().as_str().into()) }
+extern "C" fn gepsink_pass_print(pass: &Pass, stream: &mut Stream) {
+    ffi::gepsink_write(stream, pass.to_string().as_str().into());
 }
 
 #[unsafe(no_mangle)]
@@ -77,8 +77,8 @@ extern "C" fn gepsink_pass_kind(pass: &Pass) -> u32 {
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn gepsink_pass_run(pass: &Pass, run: *mut Run) -> bool {
-    let function = unsafe { Function::new(run) };
+extern "C" fn gepsink_pass_run(pass: &Pass, run: &Run) -> bool {
+    let function = Function::new(run);
     panic::catch_unwind(AssertUnwindSafe(|| pass.run(&function))).unwrap_or_else(|_| {
         function.warn(&format!(
             "{pass} failed on {} and left it unchanged: {}",

@@ -1,8 +1,15 @@
-//! The functions and layouts of the C++ shim.
+//! The functions and layouts of the C++ shim. A function is `safe` if it takes any arguments of
+//! its types. inkwell's handles are transparent pointers.
 
-use std::ffi::{c_char, c_void};
+use std::ffi::c_void;
+use std::marker::PhantomData;
 
-use super::sys::prelude::{LLVMBasicBlockRef, LLVMBuilderRef, LLVMTypeRef, LLVMValueRef};
+use inkwell::basic_block::BasicBlock;
+use inkwell::llvm_sys::prelude::LLVMBuilderRef;
+use inkwell::types::ArrayType;
+use inkwell::values::{CallSiteValue, FunctionValue, GlobalValue, InstructionValue, IntValue};
+
+use super::value::{Type, Value};
 
 /// One run of a pass on one function.
 #[repr(C)]
@@ -19,37 +26,35 @@ pub struct Names([u8; 0]);
 /// Borrowed bytes.
 #[repr(C)]
 #[derive(Clone, Copy)]
-pub struct Text {
+pub struct Text<'a> {
     data: *const u8,
     size: usize,
+    lifetime: PhantomData<&'a [u8]>,
 }
 
-impl Text {
-    pub fn new(data: *const c_char, size: usize) -> Self {
-        Self { data: data.cast(), size }
-    }
-
-    /// # Safety
-    /// The bytes must outlive the result.
-    pub unsafe fn bytes<'a>(self) -> &'a [u8] {
+impl<'a> Text<'a> {
+    pub fn bytes(self) -> &'a [u8] {
         match self.size {
             0 => &[],
             size => unsafe { std::slice::from_raw_parts(self.data, size) },
         }
     }
 
-    /// # Safety
-    /// The bytes must still exist.
-    pub unsafe fn to_text(self) -> String {
-        String::from_utf8_lossy(unsafe { self.bytes() }).into_owned()
+    pub fn to_text(self) -> String {
+        String::from_utf8_lossy(self.bytes()).into_owned()
     }
 }
 
-impl From<&str> for Text {
-    fn from(text: &str) -> Self {
-        Self { data: text.as_ptr(), size: text.len() }
+impl<'a, T: AsRef<[u8]> + ?Sized> From<&'a T> for Text<'a> {
+    fn from(text: &'a T) -> Self {
+        let bytes = text.as_ref();
+        Self { data: bytes.as_ptr(), size: bytes.len(), lifetime: PhantomData }
     }
 }
+
+/// A `&mut Vec<u8>`, which the shim hands to `gepsink_append`.
+#[repr(transparent)]
+pub struct Buffer<'a>(*mut c_void, PhantomData<&'a mut Vec<u8>>);
 
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
@@ -74,28 +79,28 @@ pub struct Facts {
 
 #[repr(C)]
 #[derive(Default)]
-pub struct BlockInfo {
-    pub dominator: LLVMBasicBlockRef,
-    pub header: LLVMBasicBlockRef,
-    pub outer_header: LLVMBasicBlockRef,
+pub struct BlockInfo<'a> {
+    pub dominator: Option<BasicBlock<'a>>,
+    pub header: Option<BasicBlock<'a>>,
+    pub outer_header: Option<BasicBlock<'a>>,
     pub subtree_start: u32,
     pub subtree_end: u32,
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn gepsink_append(to: *mut c_void, text: Text) {
-    unsafe { (*to.cast::<Vec<u8>>()).extend(text.bytes()) }
+extern "C" fn gepsink_append(to: &mut Vec<u8>, text: Text) {
+    to.extend(text.bytes());
 }
 
 /// Collects what the shim appends to a buffer.
-pub fn collect(fill: impl FnOnce(*mut c_void)) -> String {
+pub fn collect(fill: impl FnOnce(Buffer)) -> String {
     let mut bytes: Vec<u8> = Vec::new();
-    fill((&raw mut bytes).cast());
+    fill(Buffer((&raw mut bytes).cast(), PhantomData));
     String::from_utf8_lossy(&bytes).into_owned()
 }
 
 /// Collects texts that the shim ends with a NUL each.
-pub fn collect_list(fill: impl FnOnce(*mut c_void)) -> Vec<String> {
+pub fn collect_list(fill: impl FnOnce(Buffer)) -> Vec<String> {
     collect(fill).split_terminator('\0').map(str::to_owned).collect()
 }
 
@@ -104,71 +109,73 @@ unsafe extern "C" {
     #[cfg(llvm = "18")]
     pub fn gepsink_register_passes(builder: *mut c_void);
     #[cfg(not(llvm = "18"))]
-    pub fn gepsink_plugin_info(info: *mut c_void, version: *const c_char);
-    pub fn gepsink_write(stream: *mut Stream, text: Text);
-    pub fn gepsink_usage_error(message: Text) -> !;
+    pub fn gepsink_plugin_info(info: *mut c_void, version: *const std::ffi::c_char);
+    pub safe fn gepsink_write(stream: &mut Stream, text: Text);
+    pub safe fn gepsink_usage_error(message: Text) -> !;
 
     // options.cpp
     pub safe fn gepsink_register_options();
-    pub fn gepsink_command_line(items: *mut c_void);
+    pub safe fn gepsink_command_line(items: Buffer);
     pub safe fn gepsink_sink_is_disabled() -> bool;
-    pub fn gepsink_must_fail(run: *mut Run) -> bool;
+    pub safe fn gepsink_must_fail(run: &Run) -> bool;
 
     // annotations.cpp
-    pub fn gepsink_annotations(run: *mut Run, texts: *mut c_void);
-    pub fn gepsink_nvvm_annotation(run: *mut Run, name: Text) -> u32;
+    pub safe fn gepsink_annotations(run: &Run, texts: Buffer);
+    pub safe fn gepsink_nvvm_annotation(run: &Run, name: Text) -> u32;
 
     // analysis.cpp
-    pub fn gepsink_function(run: *mut Run) -> LLVMValueRef;
-    pub fn gepsink_processor(run: *mut Run) -> Text;
-    pub fn gepsink_block_info(run: *mut Run, block: LLVMBasicBlockRef, info: &mut BlockInfo);
-    pub fn gepsink_trips(run: *mut Run, header: LLVMBasicBlockRef, exact: &mut u32, most: &mut u32);
-    pub fn gepsink_is_divergent(run: *mut Run, value: LLVMValueRef) -> bool;
-    pub fn gepsink_constant_value(constant: LLVMValueRef, result: &mut Wide);
-    pub fn gepsink_facts(run: *mut Run, value: LLVMValueRef, result: &mut Facts);
-    pub fn gepsink_is_legal_offset(
-        run: *mut Run,
-        accessed: LLVMTypeRef,
-        space: u32,
-        offset: i64,
-    ) -> bool;
-    pub fn gepsink_alignment(run: *mut Run, value: LLVMValueRef) -> u64;
-    pub fn gepsink_can_raise_alignment(global: LLVMValueRef) -> bool;
-    pub fn gepsink_is_noop_cast(run: *mut Run, from: u32, to: u32) -> bool;
-    pub fn gepsink_wants_remarks(run: *mut Run) -> bool;
-    pub fn gepsink_remark(run: *mut Run, missed: bool, name: Text, at: LLVMValueRef, message: Text);
-    pub fn gepsink_warn(run: *mut Run, message: Text);
-    pub fn gepsink_error(run: *mut Run, message: Text);
+    pub safe fn gepsink_function(run: &Run) -> FunctionValue<'_>;
+    pub safe fn gepsink_processor(run: &Run) -> Text<'_>;
+    pub fn gepsink_block_info<'a>(run: &Run, block: BasicBlock<'a>, info: &mut BlockInfo<'a>);
+    pub fn gepsink_trips(run: &Run, header: BasicBlock, exact: &mut u32, most: &mut u32);
+    pub safe fn gepsink_is_divergent(run: &Run, value: Value) -> bool;
+    pub fn gepsink_constant_value(constant: IntValue, result: &mut Wide);
+    pub fn gepsink_facts(run: &Run, integer: Value, result: &mut Facts);
+    pub fn gepsink_is_legal_offset(run: &Run, accessed: Type, space: u32, offset: i64) -> bool;
+    pub fn gepsink_alignment(run: &Run, value: Value) -> u64;
+    pub fn gepsink_can_raise_alignment(variable: GlobalValue) -> bool;
+    pub safe fn gepsink_is_noop_cast(run: &Run, from: u32, to: u32) -> bool;
+    pub safe fn gepsink_wants_remarks(run: &Run) -> bool;
+    pub safe fn gepsink_remark(
+        run: &Run,
+        missed: bool,
+        name: Text<'static>,
+        at: Option<InstructionValue>,
+        message: Text,
+    );
+    pub safe fn gepsink_warn(run: &Run, message: Text);
+    pub safe fn gepsink_error(run: &Run, message: Text);
 
     // backend.cpp
     pub fn gepsink_exit_on_fatal_error();
-    pub fn gepsink_has_back_end(run: *mut Run) -> bool;
-    pub fn gepsink_has_dynamic_shared_memory(run: *mut Run) -> bool;
-    pub fn gepsink_compile(run: *mut Run, processor: Text, features: Text, assembly: *mut c_void);
+    pub safe fn gepsink_has_back_end(run: &Run) -> bool;
+    pub safe fn gepsink_has_dynamic_shared_memory(run: &Run) -> bool;
+    pub fn gepsink_compile(run: &Run, processor: Text, features: Text, assembly: Buffer);
 
     // values.cpp
-    pub fn gepsink_flags(value: LLVMValueRef) -> u32;
-    pub fn gepsink_set_flags(instruction: LLVMValueRef, flags: u32);
-    pub fn gepsink_fixed_size(run: *mut Run, ty: LLVMTypeRef, bytes: &mut u64) -> bool;
-    pub fn gepsink_index_width(run: *mut Run, space: u32) -> u32;
-    pub fn gepsink_array_length(array: LLVMTypeRef) -> u64;
-    pub fn gepsink_has_operand_bundles(call: LLVMValueRef) -> bool;
-    pub fn gepsink_position_at_start(builder: LLVMBuilderRef, block: LLVMBasicBlockRef);
-    pub fn gepsink_is_target_intrinsic(callee: LLVMValueRef) -> bool;
-    pub fn gepsink_is_memory_intrinsic(instruction: LLVMValueRef) -> bool;
-    pub fn gepsink_names_new(run: *mut Run) -> *mut Names;
+    pub safe fn gepsink_flags(value: Value) -> u32;
+    pub fn gepsink_set_flags(instruction: InstructionValue, flags: u32);
+    pub safe fn gepsink_is_basic_type(ty: Type) -> bool;
+    pub safe fn gepsink_fixed_size(run: &Run, ty: Type, bytes: &mut u64) -> bool;
+    pub safe fn gepsink_index_width(run: &Run, space: u32) -> u32;
+    pub safe fn gepsink_array_length(array: ArrayType) -> u64;
+    pub safe fn gepsink_has_operand_bundles(call: CallSiteValue) -> bool;
+    pub fn gepsink_position_at_start(builder: LLVMBuilderRef);
+    pub safe fn gepsink_is_target_intrinsic(callee: FunctionValue) -> bool;
+    pub safe fn gepsink_is_memory_intrinsic(call: CallSiteValue) -> bool;
+    pub safe fn gepsink_names_new(run: &Run) -> *mut Names;
     pub fn gepsink_names_drop(names: *mut Names);
-    pub fn gepsink_operand_name(names: *mut Names, value: LLVMValueRef, to: *mut c_void);
-    pub fn gepsink_text(names: *mut Names, value: LLVMValueRef, to: *mut c_void);
-    pub fn gepsink_strip_offsets(
-        run: *mut Run,
-        pointer: LLVMValueRef,
-        offset: &mut i64,
-    ) -> LLVMValueRef;
-    pub fn gepsink_placeholder_new(ty: LLVMTypeRef) -> LLVMValueRef;
-    pub fn gepsink_placeholder_drop(value: LLVMValueRef);
-    pub fn gepsink_inherit(instruction: LLVMValueRef, origin: LLVMValueRef, suffix: Text);
-    pub fn gepsink_take_name(value: LLVMValueRef, from: LLVMValueRef);
-    pub fn gepsink_mark_harmless(call: LLVMValueRef);
-    pub fn gepsink_salvage_debug_info(instruction: LLVMValueRef);
+    pub fn gepsink_operand_name(names: *mut Names, value: Value, to: Buffer);
+    pub fn gepsink_text(names: *mut Names, value: Value, to: Buffer);
+    pub fn gepsink_strip_offsets<'a>(run: &Run, pointer: Value<'a>, offset: &mut i64) -> Value<'a>;
+    pub safe fn gepsink_placeholder_new(ty: Type<'_>) -> Value<'_>;
+    pub fn gepsink_placeholder_drop(value: Value);
+    pub safe fn gepsink_inherit(
+        instruction: InstructionValue,
+        origin: InstructionValue,
+        suffix: Text,
+    );
+    pub safe fn gepsink_take_name(instruction: InstructionValue, from: InstructionValue);
+    pub safe fn gepsink_mark_harmless(call: CallSiteValue);
+    pub safe fn gepsink_salvage_debug_info(instruction: InstructionValue);
 }

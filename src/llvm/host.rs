@@ -19,14 +19,14 @@ pub fn arguments() -> Vec<String> {
 
 /// The parameters that were given as options, as a pipeline spells them.
 pub fn given_options() -> Vec<String> {
-    ffi::collect_list(|items| unsafe { ffi::gepsink_command_line(items) })
+    ffi::collect_list(|items| ffi::gepsink_command_line(items))
 }
 
 fn symbol(name: &CStr) -> Option<*mut c_void> {
     Some(unsafe { libc::dlsym(libc::RTLD_DEFAULT, name.as_ptr()) }).filter(|at| !at.is_null())
 }
 
-/// None if the host exports nothing that tells.
+/// None if the host exports nothing that tells. inkwell's call would not load in an old host.
 fn major_version() -> Option<String> {
     type GetVersion = extern "C" fn(&mut u32, &mut u32, &mut u32);
     type GetVersionString = extern "C" fn() -> *const c_char;

@@ -2,7 +2,6 @@
 
 use std::cell::{OnceCell, RefCell};
 
-use super::sys::core::{LLVMGetModuleContext, LLVMInt8TypeInContext};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::declaration::declaration;
@@ -18,7 +17,7 @@ use crate::remark::Remark;
 pub struct Mirror<'a> {
     pub body: Body,
     pub(super) function: &'a Function<'a>,
-    pub(super) originals: Originals,
+    pub(super) originals: Originals<'a>,
     processor: &'static Processor,
     facts: RefCell<FxHashMap<NodeId, Facts>>,
     /// The bounds of the counters of every loop, once one is asked for.
@@ -75,7 +74,7 @@ impl<'a> Mirror<'a> {
     }
 
     fn names(&self) -> *mut ffi::Names {
-        *self.names.get_or_init(|| unsafe { ffi::gepsink_names_new(self.function.run) })
+        *self.names.get_or_init(|| ffi::gepsink_names_new(self.function.run))
     }
 
     pub fn launch_bounds(&self) -> Bounds {
@@ -87,7 +86,7 @@ impl<'a> Mirror<'a> {
                 .collect()
         };
         let bound = |name: &str| {
-            let annotated = unsafe { ffi::gepsink_nvvm_annotation(self.function.run, name.into()) };
+            let annotated = ffi::gepsink_nvvm_annotation(self.function.run, name.into());
             let all =
                 numbers(&format!("nvvm.{name}")).into_iter().fold(annotated, u32::saturating_mul);
             Some(all).filter(|&bound| bound > 1)
@@ -110,7 +109,7 @@ impl<'a> Mirror<'a> {
     }
 
     pub fn remark(&self, remark: &Remark) {
-        let at = remark.at.map_or(std::ptr::null_mut(), |id| self.originals.values[id.index()]);
+        let at = remark.at.and_then(|id| self.originals.values[id.index()].instruction());
         self.function.remark_at(at, remark);
     }
 
@@ -157,12 +156,11 @@ impl Oracle for Mirror<'_> {
     }
 
     fn is_legal_offset(&self, accessed: TypeId, space: u32, offset: i128) -> bool {
-        let byte =
-            || unsafe { LLVMInt8TypeInContext(LLVMGetModuleContext(self.function.module())) };
+        let byte = || self.function.context().i8_type().into();
         let sized = self
             .originals
             .types
-            .get(accessed.index())
+            .get(&accessed)
             .filter(|_| self.body.types[accessed].bytes.is_some());
         let accessed = sized.copied().unwrap_or_else(byte);
         // No GPU has a wider offset, and targets negate or scale it without a check.
@@ -176,11 +174,12 @@ impl Oracle for Mirror<'_> {
     }
 
     fn can_raise_alignment(&self, global: NodeId) -> bool {
-        unsafe { ffi::gepsink_can_raise_alignment(self.originals.values[global.index()]) }
+        let variable = self.originals.values[global.index()].variable();
+        variable.is_some_and(|variable| unsafe { ffi::gepsink_can_raise_alignment(variable) })
     }
 
     fn is_noop_cast(&self, from: u32, to: u32) -> bool {
-        unsafe { ffi::gepsink_is_noop_cast(self.function.run, from, to) }
+        ffi::gepsink_is_noop_cast(self.function.run, from, to)
     }
 
     fn report(&self, limit: Limit) {

@@ -1,8 +1,17 @@
-//! The boundary with LLVM. All `unsafe` code, all use of llvm-sys and every difference between
-//! LLVM's versions is here.
+//! The boundary with LLVM. All `unsafe` code, all use of inkwell and every difference between
+//! LLVM's versions is here. A call goes through inkwell if it can, else through llvm-sys, else
+//! through the shim.
 //!
-//! Every raw value in this module belongs to the function that the host handed to the running
-//! pass, or to its module, and is used only during that run. That is why the calls are safe.
+//! Every value in this module belongs to the function that the host handed to the running pass,
+//! or to its module, and is used only during that run. That is why the calls are safe.
+//!
+//! inkwell can be built for only one LLVM, and Cargo's features add up, so its bindings for LLVM 22
+//! serve every host. Two rules make that sound:
+//!
+//! - Rust calls only C functions that LLVM 14 has, and that have not changed since. It binds them
+//!   at load, so a newer one would also keep an old host from being refused by name.
+//! - An enum that is read from the host has no value that LLVM 22 lacks. The one that does is the
+//!   kind of a type, for `x86_mmx`, so the shim is asked about a type first.
 
 mod backend;
 mod blocks;
@@ -19,18 +28,8 @@ mod opcodes;
 mod read;
 mod trips;
 mod types;
+mod value;
 mod write;
-
-#[cfg(llvm = "18")]
-use llvm_sys_180 as sys;
-#[cfg(llvm = "19")]
-use llvm_sys_191 as sys;
-#[cfg(llvm = "20")]
-use llvm_sys_201 as sys;
-#[cfg(llvm = "21")]
-use llvm_sys_211 as sys;
-#[cfg(llvm = "22")]
-use llvm_sys_221 as sys;
 
 pub use ffi::gepsink_sink_is_disabled as sink_is_disabled;
 pub use function::Function;

@@ -2,43 +2,39 @@
 
 use std::ffi::{CStr, CString, c_void};
 use std::io;
+use std::mem::ManuallyDrop;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::time::Duration;
 
+use inkwell::llvm_sys::prelude::LLVMModuleRef;
+use inkwell::targets::TargetTriple;
+
 use super::child::in_child;
-use super::ffi::{self, Run, Text};
-use super::sys::core::*;
-use super::sys::prelude::{LLVMModuleRef, LLVMValueRef};
+use super::ffi::{self, Buffer, Run, Text};
 use super::{Function, Mirror, write};
 use crate::ir::Body;
 
 unsafe extern "C" {
-    // module.cpp
-    fn gepsink_module_read(name: Text, bytes: Text, error: *mut c_void) -> LLVMModuleRef;
-    fn gepsink_module_verify(module: LLVMModuleRef, error: *mut c_void);
-    fn gepsink_knows_processor(run: *mut Run, name: Text) -> bool;
-    fn gepsink_module_intrinsic(module: LLVMModuleRef) -> Text;
+    // module.cpp. inkwell can't choose the layout as it reads, or replace a file in one step.
+    fn gepsink_module_read(name: Text, bytes: Text, error: Buffer) -> LLVMModuleRef;
+    fn gepsink_knows_processor(run: &Run, name: Text) -> bool;
+    fn gepsink_module_intrinsic(module: LLVMModuleRef) -> Text<'static>;
     fn gepsink_module_visit(
         module: LLVMModuleRef,
         processor: Text,
         visitor: *mut c_void,
-        visit: unsafe extern "C" fn(*mut c_void, *mut Run),
-        error: *mut c_void,
+        visit: unsafe extern "C" fn(*mut c_void, &Run),
+        error: Buffer,
     );
-    fn gepsink_module_text(module: LLVMModuleRef, to: *mut c_void);
-    fn gepsink_module_write(
-        module: LLVMModuleRef,
-        path: Text,
-        as_bitcode: bool,
-        error: *mut c_void,
-    );
+    fn gepsink_module_write(module: LLVMModuleRef, path: Text, as_bitcode: bool, error: Buffer);
 }
 
-pub struct Module(LLVMModuleRef);
+/// It lasts, with its context, until the program ends.
+pub struct Module(ManuallyDrop<inkwell::module::Module<'static>>);
 
 /// Fails if the shim appends a message.
-fn attempt(call: impl FnOnce(*mut c_void)) -> Result<(), String> {
+fn attempt(call: impl FnOnce(Buffer)) -> Result<(), String> {
     match ffi::collect(call).trim_end() {
         "" => Ok(()),
         message => Err(message.to_owned()),
@@ -49,47 +45,36 @@ impl Module {
     /// Reads text or bitcode. An error in text has the name, the line and the column.
     pub fn read(name: &str, mut bytes: Vec<u8>) -> Result<Self, String> {
         bytes.push(0);
-        let (text, mut raw) =
-            (Text::new(bytes.as_ptr().cast(), bytes.len() - 1), std::ptr::null_mut());
+        let (text, mut raw) = (bytes[..bytes.len() - 1].into(), std::ptr::null_mut());
         attempt(|error| raw = unsafe { gepsink_module_read(name.into(), text, error) })?;
-        Ok(Self(raw))
+        Ok(Self(ManuallyDrop::new(unsafe { inkwell::module::Module::new(raw) })))
     }
 
     pub fn verify(&self) -> Result<(), String> {
-        attempt(|error| unsafe { gepsink_module_verify(self.0, error) })
+        self.0.verify().map_err(|message| message.to_string_lossy().trim_end().to_owned())
     }
 
     /// The name of its one function, if that is an intrinsic with the right type.
     pub fn only_intrinsic(&self) -> Option<String> {
-        Some(unsafe { gepsink_module_intrinsic(self.0).to_text() }).filter(|name| !name.is_empty())
+        let name = unsafe { gepsink_module_intrinsic(self.0.as_mut_ptr()) }.to_text();
+        Some(name).filter(|name| !name.is_empty())
     }
 
     /// The type of its first function, as text.
     pub fn first_signature(&self) -> Option<CString> {
-        unsafe {
-            let function = Some(LLVMGetFirstFunction(self.0)).filter(|raw| !raw.is_null())?;
-            let printed = LLVMPrintTypeToString(LLVMGlobalGetValueType(function));
-            let text = CStr::from_ptr(printed).to_owned();
-            LLVMDisposeMessage(printed);
-            Some(text)
-        }
+        Some(CString::from(&*self.0.get_first_function()?.get_type().print_to_string()))
     }
 
     pub fn triple(&self) -> String {
-        unsafe { CStr::from_ptr(LLVMGetTarget(self.0)) }.to_string_lossy().into_owned()
+        self.0.get_triple().as_str().to_string_lossy().into_owned()
     }
 
     pub fn set_triple(&self, triple: &CStr) {
-        unsafe { LLVMSetTarget(self.0, triple.as_ptr()) }
+        self.0.set_triple(&TargetTriple::create(&triple.to_string_lossy()));
     }
 
     pub fn definitions(&self) -> usize {
-        let present = |function: LLVMValueRef| (!function.is_null()).then_some(function);
-        std::iter::successors(present(unsafe { LLVMGetFirstFunction(self.0) }), |&function| {
-            present(unsafe { LLVMGetNextFunction(function) })
-        })
-        .filter(|&function| unsafe { LLVMIsDeclaration(function) } == 0)
-        .count()
+        self.0.get_functions().filter(|each| !each.as_global_value().is_declaration()).count()
     }
 
     /// Shows each definition to `visitor`. `processor` is for those that name none.
@@ -98,21 +83,22 @@ impl Module {
         processor: &str,
         mut visitor: V,
     ) -> Result<(), String> {
-        unsafe extern "C" fn visit<V: FnMut(&Function)>(visitor: *mut c_void, run: *mut Run) {
-            unsafe { (*visitor.cast::<V>())(&Function::new(run)) }
+        unsafe extern "C" fn visit<V: FnMut(&Function)>(visitor: *mut c_void, run: &Run) {
+            (unsafe { &mut *visitor.cast::<V>() })(&Function::new(run));
         }
         let visitor = (&raw mut visitor).cast();
         attempt(|error| unsafe {
-            gepsink_module_visit(self.0, processor.into(), visitor, visit::<V>, error)
+            gepsink_module_visit(self.0.as_mut_ptr(), processor.into(), visitor, visit::<V>, error)
         })
     }
 
     /// Writes bitcode if the path ends in `.bc`, and otherwise text.
     pub fn write(&self, path: &Path) -> Result<(), String> {
         let as_bitcode = path.extension().is_some_and(|suffix| suffix == "bc");
-        let path = path.as_os_str().as_bytes();
-        let path = Text::new(path.as_ptr().cast(), path.len());
-        attempt(|error| unsafe { gepsink_module_write(self.0, path, as_bitcode, error) })
+        let path = path.as_os_str().as_bytes().into();
+        attempt(|error| unsafe {
+            gepsink_module_write(self.0.as_mut_ptr(), path, as_bitcode, error)
+        })
     }
 }
 
@@ -127,7 +113,7 @@ impl Mirror<'_> {
     pub fn module_text(&self, edited: &Body, limit: Duration) -> io::Result<Option<String>> {
         let print = || {
             write::apply(self, edited);
-            ffi::collect(|text| unsafe { gepsink_module_text(self.function.module(), text) })
+            self.function.module().print_to_string().to_string()
         };
         in_child(limit, print, |text| text)
     }

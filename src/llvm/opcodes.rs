@@ -1,24 +1,24 @@
 //! How a [`Body`](crate::ir::Body)'s operations are spelled in LLVM.
 
-use super::sys::LLVMIntPredicate::{self, *};
-use super::sys::LLVMOpcode::{self, *};
+use inkwell::IntPredicate::{self, *};
+use inkwell::values::InstructionOpcode as Opcode;
 
 use crate::ir::{Binary, Cast, Predicate};
 
-pub const BINARY: &[(Binary, LLVMOpcode)] = &[
-    (Binary::Add, LLVMAdd),
-    (Binary::Sub, LLVMSub),
-    (Binary::Mul, LLVMMul),
-    (Binary::Shl, LLVMShl),
-    (Binary::LShr, LLVMLShr),
-    (Binary::AShr, LLVMAShr),
-    (Binary::And, LLVMAnd),
-    (Binary::Or, LLVMOr),
-    (Binary::Xor, LLVMXor),
-    (Binary::UDiv, LLVMUDiv),
-    (Binary::URem, LLVMURem),
-    (Binary::SDiv, LLVMSDiv),
-    (Binary::SRem, LLVMSRem),
+pub const BINARY: &[(Binary, Opcode)] = &[
+    (Binary::Add, Opcode::Add),
+    (Binary::Sub, Opcode::Sub),
+    (Binary::Mul, Opcode::Mul),
+    (Binary::Shl, Opcode::Shl),
+    (Binary::LShr, Opcode::LShr),
+    (Binary::AShr, Opcode::AShr),
+    (Binary::And, Opcode::And),
+    (Binary::Or, Opcode::Or),
+    (Binary::Xor, Opcode::Xor),
+    (Binary::UDiv, Opcode::UDiv),
+    (Binary::URem, Opcode::URem),
+    (Binary::SDiv, Opcode::SDiv),
+    (Binary::SRem, Opcode::SRem),
 ];
 
 /// Without the suffix that names the type.
@@ -31,24 +31,24 @@ pub const INTRINSICS: &[(Binary, &str)] = &[
     (Binary::USubSat, "llvm.usub.sat"),
 ];
 
-pub const CASTS: &[(Cast, LLVMOpcode)] = &[
-    (Cast::SExt, LLVMSExt),
-    (Cast::ZExt, LLVMZExt),
-    (Cast::Trunc, LLVMTrunc),
-    (Cast::AddressSpace, LLVMAddrSpaceCast),
+pub const CASTS: &[(Cast, Opcode)] = &[
+    (Cast::SExt, Opcode::SExt),
+    (Cast::ZExt, Opcode::ZExt),
+    (Cast::Trunc, Opcode::Trunc),
+    (Cast::AddressSpace, Opcode::AddrSpaceCast),
 ];
 
-pub const PREDICATES: &[(Predicate, LLVMIntPredicate)] = &[
-    (Predicate::Equal, LLVMIntEQ),
-    (Predicate::Unequal, LLVMIntNE),
-    (Predicate::Less { signed: true }, LLVMIntSLT),
-    (Predicate::Less { signed: false }, LLVMIntULT),
-    (Predicate::LessOrEqual { signed: true }, LLVMIntSLE),
-    (Predicate::LessOrEqual { signed: false }, LLVMIntULE),
-    (Predicate::Greater { signed: true }, LLVMIntSGT),
-    (Predicate::Greater { signed: false }, LLVMIntUGT),
-    (Predicate::GreaterOrEqual { signed: true }, LLVMIntSGE),
-    (Predicate::GreaterOrEqual { signed: false }, LLVMIntUGE),
+pub const PREDICATES: &[(Predicate, IntPredicate)] = &[
+    (Predicate::Equal, EQ),
+    (Predicate::Unequal, NE),
+    (Predicate::Less { signed: true }, SLT),
+    (Predicate::Less { signed: false }, ULT),
+    (Predicate::LessOrEqual { signed: true }, SLE),
+    (Predicate::LessOrEqual { signed: false }, ULE),
+    (Predicate::Greater { signed: true }, SGT),
+    (Predicate::Greater { signed: false }, UGT),
+    (Predicate::GreaterOrEqual { signed: true }, SGE),
+    (Predicate::GreaterOrEqual { signed: false }, UGE),
 ];
 
 pub fn ours<A: Copy, B: PartialEq>(table: &[(A, B)], theirs: &B) -> Option<A> {

@@ -1,35 +1,37 @@
 //! Builds a [`Body`] from LLVM's IR.
 
-use super::sys::LLVMOpcode::{self, *};
-use super::sys::core::*;
-use super::sys::prelude::{LLVMBasicBlockRef, LLVMTypeRef, LLVMValueRef};
+use inkwell::basic_block::BasicBlock;
+use inkwell::values::{BasicValueEnum, CallSiteValue, InstructionOpcode as Opcode};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::blocks::Blocks;
-use super::ffi::{self, Text};
 use super::types::TypeReader;
-use super::{Function, opcodes};
+use super::value::{Type, Value, incoming_blocks, successors};
+use super::{Function, ffi, opcodes};
 use crate::ir::{
     Binary, BlockId, Body, Callee, Cfg, Flags, Node, NodeId, Op, Place, Shape, TypeId,
 };
 
 /// The LLVM objects behind a body's original nodes, types and blocks.
-pub struct Originals {
-    pub values: Vec<LLVMValueRef>,
-    pub types: Vec<LLVMTypeRef>,
-    pub blocks: Vec<LLVMBasicBlockRef>,
+pub struct Originals<'a> {
+    pub values: Vec<Value<'a>>,
+    pub types: FxHashMap<TypeId, Type<'a>>,
+    pub blocks: Vec<BasicBlock<'a>>,
 }
 
 struct Reader<'a> {
-    blocks: Blocks,
+    blocks: Blocks<'a>,
     types: TypeReader<'a>,
-    values: Vec<LLVMValueRef>,
-    ids: FxHashMap<LLVMValueRef, NodeId>,
+    values: Vec<Value<'a>>,
+    ids: FxHashMap<Value<'a>, NodeId>,
 }
 
 /// None if the function has funclets, before whose pads nothing may be put.
-pub fn read<'a>(function: &'a Function<'a>, with_divergence: bool) -> Option<(Body, Originals)> {
+pub fn read<'a>(
+    function: &'a Function<'a>,
+    with_divergence: bool,
+) -> Option<(Body, Originals<'a>)> {
     let mut reader = Reader {
         blocks: Blocks::read(function),
         types: TypeReader::new(function),
@@ -43,32 +45,31 @@ pub fn read<'a>(function: &'a Function<'a>, with_divergence: bool) -> Option<(Bo
         let mut node = reader.node(value, places.get(nodes.len()).copied());
         node.divergent = with_divergence
             && (node.place.is_some() || node.op == Op::Argument)
-            && unsafe { ffi::gepsink_is_divergent(function.run, value) };
+            && ffi::gepsink_is_divergent(function.run, value);
         nodes.push(node);
     }
     // A rewrite may step over these, and only the data layout knows their sizes.
-    for width in [8, 16, 32, 64] {
-        reader
-            .types
-            .read(unsafe { LLVMIntTypeInContext(LLVMGetModuleContext(function.module()), width) });
+    let context = function.context();
+    for ty in [context.i8_type(), context.i16_type(), context.i32_type(), context.i64_type()] {
+        reader.types.read(ty.into());
     }
     let Reader { blocks, types, values, .. } = reader;
     let body = Body::new(Cfg::new(blocks.blocks, blocks.loops), types.types, nodes);
-    Some((body, Originals { values, types: types.raw, blocks: blocks.raw }))
+    let types = types.ids.into_iter().map(|(ty, id)| (id, ty)).collect();
+    Some((body, Originals { values, types, blocks: blocks.originals }))
 }
 
-fn operand(user: LLVMValueRef, index: u32) -> LLVMValueRef {
-    unsafe { LLVMGetOperand(user, index) }
+/// Whether it is an integer or a pointer that is `undef` or `poison`.
+fn is_undef(value: Value) -> bool {
+    match value.basic() {
+        Some(BasicValueEnum::IntValue(integer)) => integer.is_undef(),
+        Some(BasicValueEnum::PointerValue(pointer)) => pointer.is_undef(),
+        _ => false,
+    }
 }
 
-fn constant_value(value: LLVMValueRef) -> i128 {
-    let mut wide = ffi::Wide::default();
-    unsafe { ffi::gepsink_constant_value(value, &mut wide) };
-    wide.into()
-}
-
-impl Reader<'_> {
-    fn id(&mut self, value: LLVMValueRef) -> NodeId {
+impl<'a> Reader<'a> {
+    fn id(&mut self, value: Value<'a>) -> NodeId {
         *self.ids.entry(value).or_insert_with(|| {
             self.values.push(value);
             NodeId::new(self.values.len() - 1)
@@ -77,170 +78,140 @@ impl Reader<'_> {
 
     fn number_instructions(&mut self) -> Option<Vec<Place>> {
         let mut places = Vec::new();
-        for index in 0..self.blocks.raw.len() {
+        for index in 0..self.blocks.originals.len() {
             let start = places.len();
-            let mut next = unsafe { LLVMGetFirstInstruction(self.blocks.raw[index]) };
-            while !next.is_null() {
-                if matches!(
-                    unsafe { LLVMGetInstructionOpcode(next) },
-                    LLVMCatchSwitch | LLVMCleanupPad
-                ) {
+            for instruction in self.blocks.originals[index].get_instructions() {
+                if matches!(instruction.get_opcode(), Opcode::CatchSwitch | Opcode::CleanupPad) {
                     return None;
                 }
-                places.push(Place { before: self.id(next), block: BlockId::new(index) });
-                next = unsafe { LLVMGetNextInstruction(next) };
+                let before = self.id(instruction.into());
+                places.push(Place { before, block: BlockId::new(index) });
             }
             self.blocks.blocks[index].nodes = start..places.len();
         }
         Some(places)
     }
 
-    fn type_of(&mut self, value: LLVMValueRef) -> TypeId {
-        self.types.read(unsafe { LLVMTypeOf(value) })
-    }
-
-    fn is_scalar(&mut self, value: LLVMValueRef) -> bool {
-        let ty = self.type_of(value);
+    fn is_scalar(&mut self, value: Value<'a>) -> bool {
+        let ty = self.types.read(value.ty());
         self.types.types.width(ty).is_some()
     }
 
-    fn node(&mut self, value: LLVMValueRef, place: Option<Place>) -> Node {
+    fn node(&mut self, value: Value<'a>, place: Option<Place>) -> Node {
         let op = match place {
             // Unreachable code may use its own result, so none of it is looked into.
-            Some(place) if !self.blocks.blocks[place.block.index()].is_reachable() => Op::Other,
-            Some(_) => self.operation(value, unsafe { LLVMGetInstructionOpcode(value) }),
+            Some(place) if !self.blocks.blocks[place.block.index()].is_reachable() => None,
+            Some(_) => self.operation(value),
             None => self.outside(value),
         };
+        let op = op.unwrap_or(Op::Other);
         let operands = match (op, place) {
             (Op::Phi, Some(place)) => self.incoming(value, place.block),
-            (Op::Constant(_) | Op::Argument | Op::Global(_) | Op::Other, None) => SmallVec::new(),
+            (Op::Other, None) => SmallVec::new(),
             _ => {
-                let count = unsafe {
-                    match op == Op::Other || LLVMIsACallInst(value).is_null() {
-                        true => LLVMGetNumOperands(value).cast_unsigned(),
-                        false => LLVMGetNumArgOperands(value),
-                    }
-                };
-                (0..count).map(|index| self.id(operand(value, index))).collect()
+                let call = value.instruction().and_then(|call| CallSiteValue::try_from(call).ok());
+                let arguments = call.filter(|_| op != Op::Other).map(|call| call.count_arguments());
+                let count = arguments.map_or(usize::MAX, |count| count as usize);
+                value.operands().take(count).map(|operand| self.id(operand)).collect()
             }
         };
         Node {
             op,
-            ty: self.type_of(value),
+            ty: self.types.read(value.ty()),
             operands,
-            flags: Flags::from_bits_retain(unsafe { ffi::gepsink_flags(value) }),
+            flags: Flags::from_bits_retain(ffi::gepsink_flags(value)),
             place,
             divergent: false,
         }
     }
 
-    fn incoming(&mut self, phi: LLVMValueRef, block: BlockId) -> SmallVec<[NodeId; 3]> {
-        let by_block: FxHashMap<_, _> = (0..unsafe { LLVMCountIncoming(phi) })
-            .map(|index| {
-                (self.blocks.ids[&unsafe { LLVMGetIncomingBlock(phi, index) }], operand(phi, index))
-            })
-            .collect();
+    fn incoming(&mut self, phi: Value<'a>, block: BlockId) -> SmallVec<[NodeId; 3]> {
+        let from = incoming_blocks(phi).map(|from| self.blocks.ids[&from]);
+        let by_block: FxHashMap<_, _> = from.zip(phi.operands()).collect();
         let predecessors = self.blocks.blocks[block.index()].predecessors.clone();
         predecessors.iter().map(|from| self.id(by_block[from])).collect()
     }
 
-    fn outside(&mut self, value: LLVMValueRef) -> Op {
-        unsafe {
-            if !LLVMIsAConstantInt(value).is_null() && self.is_scalar(value) {
-                Op::Constant(constant_value(value))
-            } else if !LLVMIsAArgument(value).is_null() {
-                Op::Argument
-            } else if !LLVMIsAGlobalVariable(value).is_null() {
-                Op::Global(self.types.read(LLVMGlobalGetValueType(value)))
-            } else if !LLVMIsAConstantExpr(value).is_null() {
-                self.operation(value, LLVMGetConstOpcode(value))
-            } else {
-                Op::Other
-            }
+    fn outside(&mut self, value: Value<'a>) -> Option<Op> {
+        if let Some(constant) = value.integer() {
+            Some(Op::Constant(constant))
+        } else if value.is_argument() {
+            Some(Op::Argument)
+        } else if value.variable().is_some() {
+            Some(Op::Global(self.types.read(value.pointee()?)))
+        } else {
+            self.operation(value)
         }
     }
 
-    fn operation(&mut self, value: LLVMValueRef, opcode: LLVMOpcode) -> Op {
-        let op = match opcode {
-            LLVMLoad => return Op::Load,
-            LLVMStore => return Op::Store,
-            LLVMAtomicRMW | LLVMAtomicCmpXchg => return Op::Atomic,
-            LLVMPHI => return Op::Phi,
-            LLVMBr if unsafe { LLVMIsConditional(value) } != 0 => {
-                return Op::Branch(
-                    [0, 1].map(|way| self.blocks.ids[&unsafe { LLVMGetSuccessor(value, way) }]),
-                );
+    /// None if it is opaque.
+    fn operation(&mut self, value: Value<'a>) -> Option<Op> {
+        let op = match value.opcode()? {
+            Opcode::Load => return Some(Op::Load),
+            Opcode::Store => return Some(Op::Store),
+            Opcode::AtomicRMW | Opcode::AtomicCmpXchg => return Some(Op::Atomic),
+            Opcode::Phi => return Some(Op::Phi),
+            Opcode::Br => {
+                let block = value.instruction()?.get_parent()?;
+                let mut ways = successors(block).map(|way| self.blocks.ids[&way]);
+                return Some(Op::Branch([ways.next()?, ways.next()?]));
             }
-            LLVMCall => return self.call(value),
-            LLVMSelect => Some(Op::Select),
-            LLVMICmp => opcodes::ours(opcodes::PREDICATES, &unsafe { LLVMGetICmpPredicate(value) })
-                .map(Op::Compare),
-            LLVMGetElementPtr => {
-                Some(Op::Gep(self.types.read(unsafe { LLVMGetGEPSourceElementType(value) })))
-            }
-            _ => (opcodes::ours(opcodes::BINARY, &opcode).map(Op::Binary)).or(opcodes::ours(
-                opcodes::CASTS,
-                &opcode,
-            )
-            .map(Op::Cast)),
+            Opcode::Call => return self.call(value.instruction()?.try_into().ok()?),
+            Opcode::Select => Op::Select,
+            Opcode::ICmp => Op::Compare(opcodes::ours(opcodes::PREDICATES, &value.predicate()?)?),
+            Opcode::GetElementPtr => Op::Gep(self.types.read(value.pointee()?)),
+            opcode => match opcodes::ours(opcodes::BINARY, &opcode) {
+                Some(binary) => Op::Binary(binary),
+                None => Op::Cast(opcodes::ours(opcodes::CASTS, &opcode)?),
+            },
         };
-        op.filter(|&op| self.is_understood(value, op)).unwrap_or(Op::Other)
+        self.is_understood(value, op).then_some(op)
     }
 
-    fn is_understood(&mut self, value: LLVMValueRef, op: Op) -> bool {
-        let count = unsafe { LLVMGetNumOperands(value) }.cast_unsigned();
-        if !self.is_scalar(value) || !(0..count).all(|index| self.is_scalar(operand(value, index)))
-        {
+    fn is_understood(&mut self, value: Value<'a>, op: Op) -> bool {
+        if !self.is_scalar(value) || !value.operands().all(|operand| self.is_scalar(operand)) {
             return false;
         }
         // Each use of undef may see another value, so no form can read it twice.
-        if (0..count).any(|index| unsafe { LLVMIsUndef(operand(value, index)) } != 0) {
+        if value.operands().any(is_undef) {
             return false;
         }
-        let constant = |index| {
-            let value = operand(value, index);
-            (!unsafe { LLVMIsAConstantInt(value) }.is_null()).then(|| constant_value(value))
-        };
         match op {
             Op::Binary(Binary::UDiv | Binary::URem | Binary::SDiv | Binary::SRem) => {
-                constant(1).is_some_and(|divisor| divisor > 0)
+                value.operands().nth(1).and_then(Value::integer).is_some_and(|divisor| divisor > 0)
             }
             // Every index must step over a fixed number of bytes in an array or a struct.
             Op::Gep(source) => {
                 let types = &self.types.types;
-                let inner = |ty: TypeId, index| match &types[ty].shape {
+                let inner = |ty: TypeId, index: Value| match &types[ty].shape {
                     Shape::Array { element, .. } => Some(*element),
                     Shape::Struct(members) => {
-                        Some(members[usize::try_from(constant(index)?).ok()?].1)
+                        Some(members[usize::try_from(index.integer()?).ok()?].1)
                     }
                     _ => None,
                 };
-                types[source].bytes.is_some() && (2..count).try_fold(source, inner).is_some()
+                types[source].bytes.is_some()
+                    && value.operands().skip(2).try_fold(source, inner).is_some()
             }
             _ => true,
         }
     }
 
-    fn call(&mut self, call: LLVMValueRef) -> Op {
-        let callee = unsafe { LLVMGetCalledValue(call) };
-        if unsafe { ffi::gepsink_has_operand_bundles(call) } {
-            return Op::Other;
+    fn call(&mut self, call: CallSiteValue<'a>) -> Option<Op> {
+        if ffi::gepsink_has_operand_bundles(call) {
+            return None;
         }
-        if !unsafe { LLVMIsAInlineAsm(callee) }.is_null()
-            || unsafe { ffi::gepsink_is_memory_intrinsic(call) }
-        {
-            return Op::Call(Callee::Accessor);
+        let is_asm = Value::from(call).operands().next_back().is_some_and(Value::is_inline_asm);
+        if is_asm || ffi::gepsink_is_memory_intrinsic(call) {
+            return Some(Op::Call(Callee::Accessor));
         }
-        if unsafe { LLVMIsAFunction(callee) }.is_null() {
-            return Op::Other;
-        }
-        let mut size = 0;
-        let name = unsafe { Text::new(LLVMGetValueName2(callee, &mut size), size).to_text() };
-        if unsafe { ffi::gepsink_is_target_intrinsic(callee) } {
+        let callee = call.get_called_fn_value()?;
+        let name = callee.get_name().to_string_lossy();
+        if ffi::gepsink_is_target_intrinsic(callee) {
             let is_raw = ["llvm.amdgcn.raw.buffer.", "llvm.amdgcn.raw.ptr.buffer."]
                 .iter()
                 .any(|family| name.starts_with(family));
-            return Op::Call(if is_raw && !name.contains(".lds") {
+            return Some(Op::Call(if is_raw && !name.contains(".lds") {
                 Callee::Buffer
             } else if name.starts_with("llvm.amdgcn.make.buffer.rsrc") {
                 Callee::MakeBuffer
@@ -248,13 +219,12 @@ impl Reader<'_> {
                 Callee::ThreadId
             } else {
                 Callee::Accessor
-            });
+            }));
         }
         let stem = name.rsplit_once('.').map_or("", |(stem, _)| stem);
         match opcodes::ours(opcodes::INTRINSICS, &stem) {
-            Some(binary) if self.is_scalar(call) => Op::Binary(binary),
-            _ if name == "llvm.assume" => Op::Call(Callee::Assume),
-            _ => Op::Other,
+            Some(binary) if self.is_scalar(call.into()) => Some(Op::Binary(binary)),
+            _ => (name == "llvm.assume").then_some(Op::Call(Callee::Assume)),
         }
     }
 }

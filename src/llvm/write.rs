@@ -1,23 +1,28 @@
 //! Applies the edits of a [`Body`] to LLVM's IR.
 
-use super::sys::LLVMInlineAsmDialect::LLVMInlineAsmDialectATT;
-use super::sys::core::*;
-use super::sys::debuginfo::{LLVMInstructionGetDebugLoc, LLVMInstructionSetDebugLoc};
-use super::sys::prelude::{LLVMBuilderRef, LLVMContextRef, LLVMTypeRef, LLVMValueRef};
+use std::num::NonZero;
+
+use inkwell::builder::{Builder, BuilderError};
+use inkwell::intrinsics::Intrinsic;
+use inkwell::llvm_sys::core::{LLVMBuildFreeze, LLVMBuildGEP2};
+use inkwell::types::{BasicType, BasicTypeEnum, IntType};
+use inkwell::values::{AsValueRef, BasicValueEnum, CallSiteValue, InstructionValue, PhiValue};
 use rustc_hash::FxHashMap;
 
+use super::value::{Type, Value, incoming_blocks};
 use super::{Mirror, ffi, opcodes};
 use crate::ir::{Binary, Body, Diff, Node, NodeId, Op, Oracle, Shape, Target, TypeId};
 
 /// Ends the name of an instruction that is made from another and does not replace it.
 const NAME_SUFFIX: &str = ".base";
+const VERIFIED: &str = "the diff was verified";
+const LISTED: &str = "the tables list every operation";
 
 struct Writer<'a> {
     mirror: &'a Mirror<'a>,
     edited: &'a Body,
-    context: LLVMContextRef,
-    builder: LLVMBuilderRef,
-    created: FxHashMap<NodeId, LLVMValueRef>,
+    builder: Builder<'a>,
+    created: FxHashMap<NodeId, InstructionValue<'a>>,
 }
 
 pub fn apply(mirror: &Mirror, edited: &Body) -> bool {
@@ -25,224 +30,238 @@ pub fn apply(mirror: &Mirror, edited: &Body) -> bool {
     if diff.is_empty() && edited.alignments.is_empty() {
         return false;
     }
-    diff.verify(&mirror.body, edited);
-    assert!(!unsafe { ffi::gepsink_must_fail(mirror.function.run) }, "-gepsink-fail-on names it");
+    let builder = mirror.function.context().create_builder();
+    let mut writer = Writer { mirror, edited, builder, created: FxHashMap::default() };
+    writer.verify(&diff);
+    assert!(!ffi::gepsink_must_fail(mirror.function.run), "-gepsink-fail-on names it");
 
-    let context = unsafe { LLVMGetModuleContext(mirror.function.module()) };
-    let builder = unsafe { LLVMCreateBuilderInContext(context) };
-    let mut writer = Writer { mirror, edited, context, builder, created: FxHashMap::default() };
     for &id in &diff.created {
-        writer.create(id);
+        writer.create(id).expect("the builder has a position");
     }
     for &id in diff.created.iter().filter(|&&id| edited[id].op == Op::Phi) {
         writer.connect_phi(id);
     }
     for (&id, &bytes) in &edited.alignments {
-        unsafe { LLVMSetAlignment(writer.value(id), bytes as u32) };
+        // The C API would clear LLVM's largest alignment, which no plan raises anything to.
+        let Ok(bytes) = u32::try_from(bytes) else { continue };
+        match writer.value(id).variable() {
+            Some(variable) => variable.set_alignment(bytes),
+            None => writer.instruction(id).set_alignment(bytes).expect(VERIFIED),
+        }
     }
     for changes in diff.changed.chunk_by(|a, b| a.0 == b.0) {
         writer.set_operands(changes[0].0, changes.iter().map(|change| change.1));
     }
     for &(old, new) in &diff.replaced {
-        let (instruction, value) = (writer.value(old), writer.value(new));
-        unsafe {
-            LLVMReplaceAllUsesWith(instruction, value);
-            if writer.created.contains_key(&new) {
-                ffi::gepsink_take_name(value, instruction);
-            }
+        writer.value(old).replace_uses(writer.value(new));
+        if let Some(&created) = writer.created.get(&new) {
+            ffi::gepsink_take_name(created, writer.instruction(old));
         }
     }
     for &id in &diff.deleted {
-        let instruction = writer.value(id);
-        unsafe {
-            ffi::gepsink_salvage_debug_info(instruction);
-            // The only users left are about to be deleted too.
-            LLVMReplaceAllUsesWith(instruction, LLVMGetPoison(LLVMTypeOf(instruction)));
-            LLVMInstructionEraseFromParent(instruction);
-        }
+        let (instruction, value) = (writer.instruction(id), writer.value(id));
+        ffi::gepsink_salvage_debug_info(instruction);
+        // The only users left are about to be deleted too.
+        value.replace_uses(value.ty().poison());
+        instruction.erase_from_basic_block();
     }
     true
 }
 
-impl Drop for Writer<'_> {
-    fn drop(&mut self) {
-        unsafe { LLVMDisposeBuilder(self.builder) }
-    }
-}
-
-impl Writer<'_> {
-    fn ty(&self, id: TypeId) -> LLVMTypeRef {
-        match self.edited.types[id].shape {
-            Shape::Integer(width) => unsafe { LLVMIntTypeInContext(self.context, width) },
-            _ => self.mirror.originals.types[id.index()],
+impl<'a> Writer<'a> {
+    /// Panics, while the function is still whole, on an edit that is invalid or that inkwell
+    /// would refuse.
+    fn verify(&self, diff: &Diff) {
+        let edited = self.edited;
+        diff.verify(&self.mirror.body, edited);
+        let operands = diff.created.iter().flat_map(|&id| &edited[id].operands);
+        let changed = diff.changed.iter().map(|&(user, index)| &edited[user].operands[index]);
+        for &id in diff.created.iter().chain(operands).chain(changed) {
+            assert!(self.ty(edited[id].ty).basic().is_some(), "a value has an unusual type");
+        }
+        for (&id, &bytes) in &edited.alignments {
+            assert!(
+                matches!(edited[id].op, Op::Load | Op::Store | Op::Global(_))
+                    && bytes.is_power_of_two(),
+                "an alignment can't be set"
+            );
         }
     }
 
-    fn value(&self, id: NodeId) -> LLVMValueRef {
+    fn integer_type(&self, id: TypeId) -> Option<IntType<'a>> {
+        let Shape::Integer(width) = self.edited.types[id].shape else { return None };
+        self.mirror.function.context().custom_width_int_type(NonZero::new(width)?).ok()
+    }
+
+    fn ty(&self, id: TypeId) -> Type<'a> {
+        self.integer_type(id).map_or_else(|| self.mirror.originals.types[&id], Type::from)
+    }
+
+    fn value(&self, id: NodeId) -> Value<'a> {
         if let Some(&original) = self.mirror.originals.values.get(id.index()) {
             return original;
         }
         let Op::Constant(value) = self.edited[id].op else {
-            return self.created[&id];
+            return self.created[&id].into();
         };
-        let words = [value as u64, (value >> 64) as u64];
-        unsafe { LLVMConstIntOfArbitraryPrecision(self.ty(self.edited[id].ty), 2, words.as_ptr()) }
+        let ty = self.integer_type(self.edited[id].ty).expect("a constant is an integer");
+        ty.const_int_arbitrary_precision(&[value as u64, (value >> 64) as u64]).into()
     }
 
-    fn create(&mut self, id: NodeId) {
+    fn operand(&self, id: NodeId) -> BasicValueEnum<'a> {
+        self.value(id).basic().expect(VERIFIED)
+    }
+
+    fn instruction(&self, id: NodeId) -> InstructionValue<'a> {
+        self.value(id).instruction().expect(VERIFIED)
+    }
+
+    fn create(&mut self, id: NodeId) -> Result<(), BuilderError> {
         let node = &self.edited[id];
-        let (builder, ty) = (self.builder, self.ty(node.ty));
-        let anchor = self.value(self.edited.place(id).before);
-        let instruction = unsafe {
-            if node.op == Op::Phi {
-                ffi::gepsink_position_at_start(builder, LLVMGetInstructionParent(anchor));
-                LLVMBuildPhi(builder, ty, c"".as_ptr())
-            } else {
-                LLVMPositionBuilderBefore(builder, anchor);
-                let mut operands: Vec<_> =
-                    node.operands.iter().map(|&operand| self.value(operand)).collect();
-                let placeholder = ffi::gepsink_placeholder_new(LLVMTypeOf(operands[0]));
-                let first = std::mem::replace(&mut operands[0], placeholder);
-                let instruction = self.build(builder, node, ty, &mut operands);
-                LLVMSetOperand(instruction, 0, first);
-                ffi::gepsink_placeholder_drop(placeholder);
-                instruction
-            }
+        let ty = self.ty(node.ty).basic().expect(VERIFIED);
+        let anchor = self.instruction(self.edited.place(id).before);
+        self.builder.position_before(&anchor);
+        let instruction = if node.op == Op::Phi {
+            unsafe { ffi::gepsink_position_at_start(self.builder.as_mut_ptr()) };
+            self.builder.build_phi(ty, "")?.as_instruction()
+        } else {
+            let mut operands: Vec<_> = node.operands.iter().map(|&id| self.operand(id)).collect();
+            let first = operands[0];
+            let placeholder = ffi::gepsink_placeholder_new(first.get_type().into());
+            operands[0] = placeholder.basic().expect(VERIFIED);
+            let built = self.build(node, ty, &operands)?.instruction().expect("it is not folded");
+            built.set_operand(0, first);
+            unsafe { ffi::gepsink_placeholder_drop(placeholder) };
+            built
         };
-        unsafe {
-            ffi::gepsink_set_flags(instruction, node.flags.bits());
-            LLVMInstructionSetDebugLoc(instruction, LLVMInstructionGetDebugLoc(anchor));
-            if let Some(origin) = self.edited.origin(id) {
-                ffi::gepsink_inherit(instruction, self.value(origin), NAME_SUFFIX.into());
-            }
+        unsafe { ffi::gepsink_set_flags(instruction, node.flags.bits()) };
+        instruction.set_debug_location(anchor.get_debug_location());
+        if let Some(origin) = self.edited.origin(id).and_then(|id| self.value(id).instruction()) {
+            ffi::gepsink_inherit(instruction, origin, NAME_SUFFIX.into());
         }
         self.created.insert(id, instruction);
+        Ok(())
     }
 
-    unsafe fn build(
+    fn build(
         &self,
-        builder: LLVMBuilderRef,
         node: &Node,
-        ty: LLVMTypeRef,
-        operands: &mut [LLVMValueRef],
-    ) -> LLVMValueRef {
-        const LISTED: &str = "the table lists every operation";
-        let name = c"".as_ptr();
-        let count = operands.len() as u32;
-        unsafe {
-            match node.op {
-                Op::Binary(binary) => match opcodes::theirs(opcodes::BINARY, &binary) {
-                    Some(opcode) => LLVMBuildBinOp(builder, opcode, operands[0], operands[1], name),
-                    None => {
-                        let callee = self.intrinsic(binary, ty);
-                        LLVMBuildCall2(
-                            builder,
-                            LLVMGlobalGetValueType(callee),
-                            callee,
-                            operands.as_mut_ptr(),
-                            count,
-                            name,
-                        )
-                    }
-                },
-                Op::Cast(cast) => {
-                    let opcode = opcodes::theirs(opcodes::CASTS, &cast).expect(LISTED);
-                    LLVMBuildCast(builder, opcode, operands[0], ty, name)
-                }
-                Op::Compare(predicate) => {
-                    let predicate = opcodes::theirs(opcodes::PREDICATES, &predicate).expect(LISTED);
-                    LLVMBuildICmp(builder, predicate, operands[0], operands[1], name)
-                }
-                Op::Select => LLVMBuildSelect(builder, operands[0], operands[1], operands[2], name),
-                Op::Gep(source) => LLVMBuildGEP2(
-                    builder,
-                    self.ty(source),
-                    operands[0],
-                    operands[1..].as_mut_ptr(),
-                    count - 1,
-                    name,
-                ),
-                Op::Freeze => LLVMBuildFreeze(builder, operands[0], name),
-                Op::Barrier => self.barrier(
-                    builder,
-                    ty,
-                    operands[0],
-                    self.edited.constant_value(node.operands[0]).is_some(),
-                ),
-                _ => unreachable!("the diff was verified"),
+        ty: BasicTypeEnum<'a>,
+        operands: &[BasicValueEnum<'a>],
+    ) -> Result<Value<'a>, BuilderError> {
+        use BasicValueEnum::{IntValue, PointerValue};
+        let builder = &self.builder;
+        let predicate = |ours| opcodes::theirs(opcodes::PREDICATES, &ours).expect(LISTED);
+        Ok(match (node.op, operands) {
+            (Op::Binary(binary), &[a, b]) => match opcodes::theirs(opcodes::BINARY, &binary) {
+                Some(opcode) => builder.build_binop(opcode, a, b, "")?.into(),
+                None => self.intrinsic(binary, a, b)?.into(),
+            },
+            (Op::Cast(cast), &[value]) => {
+                let opcode = opcodes::theirs(opcodes::CASTS, &cast).expect(LISTED);
+                builder.build_cast(opcode, value, ty, "")?.into()
             }
-        }
+            (Op::Compare(ours), &[IntValue(a), IntValue(b)]) => {
+                builder.build_int_compare(predicate(ours), a, b, "")?.into()
+            }
+            (Op::Compare(ours), &[PointerValue(a), PointerValue(b)]) => {
+                builder.build_int_compare(predicate(ours), a, b, "")?.into()
+            }
+            (Op::Select, &[IntValue(condition), a, b]) => {
+                builder.build_select(condition, a, b, "")?.into()
+            }
+            // inkwell can't step over a target's own type.
+            (Op::Gep(source), [base, indices @ ..]) => {
+                let (source, base) = (self.ty(source).raw(), base.as_value_ref());
+                let mut indices: Vec<_> = indices.iter().map(AsValueRef::as_value_ref).collect();
+                let (first, count) = (indices.as_mut_ptr(), indices.len() as u32);
+                let (builder, name) = (builder.as_mut_ptr(), c"".as_ptr());
+                unsafe {
+                    BasicValueEnum::new(LLVMBuildGEP2(builder, source, base, first, count, name))
+                }
+                .into()
+            }
+            // inkwell has no `freeze`.
+            (Op::Freeze, [value]) => {
+                let (builder, value) = (builder.as_mut_ptr(), value.as_value_ref());
+                unsafe { BasicValueEnum::new(LLVMBuildFreeze(builder, value, c"".as_ptr())) }.into()
+            }
+            (Op::Barrier, &[value]) => {
+                let is_constant = self.edited.constant_value(node.operands[0]).is_some();
+                self.barrier(value, is_constant)?.into()
+            }
+            _ => unreachable!("{VERIFIED}"),
+        })
     }
 
-    fn intrinsic(&self, binary: Binary, mut ty: LLVMTypeRef) -> LLVMValueRef {
-        let name = opcodes::theirs(opcodes::INTRINSICS, &binary)
-            .expect("what is no instruction is an intrinsic");
-        unsafe {
-            let id = LLVMLookupIntrinsicID(name.as_ptr().cast(), name.len());
-            LLVMGetIntrinsicDeclaration(self.mirror.function.module(), id, &mut ty, 1)
-        }
+    fn intrinsic(
+        &self,
+        binary: Binary,
+        a: BasicValueEnum<'a>,
+        b: BasicValueEnum<'a>,
+    ) -> Result<CallSiteValue<'a>, BuilderError> {
+        let module = self.mirror.function.module();
+        let callee = opcodes::theirs(opcodes::INTRINSICS, &binary)
+            .and_then(|name| Intrinsic::find(name)?.get_declaration(&module, &[a.get_type()]));
+        self.builder.build_call(callee.expect(LISTED), &[a.into(), b.into()], "")
     }
 
     /// An empty asm whose output is tied to its input.
-    unsafe fn barrier(
+    fn barrier(
         &self,
-        builder: LLVMBuilderRef,
-        mut ty: LLVMTypeRef,
-        mut value: LLVMValueRef,
+        value: BasicValueEnum<'a>,
         is_constant: bool,
-    ) -> LLVMValueRef {
-        unsafe {
-            let mut bytes = 0;
-            ffi::gepsink_fixed_size(self.mirror.function.run, ty, &mut bytes);
-            let constraints = match (self.mirror.target(), bytes) {
-                (Target::Amdgpu, _) if is_constant => "=s,0",
-                (Target::Amdgpu, _) => "=v,0",
-                (Target::Nvptx, 8) => "=l,0",
-                _ => "=r,0",
-            };
-            let signature = LLVMFunctionType(ty, &mut ty, 1, 0);
-            let (text, size) = (constraints.as_ptr().cast(), constraints.len());
-            let asm = LLVMGetInlineAsm(
-                signature,
-                c"".as_ptr(),
-                0,
-                text,
-                size,
-                1,
-                0,
-                LLVMInlineAsmDialectATT,
-                0,
-            );
-            let call = LLVMBuildCall2(builder, signature, asm, &mut value, 1, c"".as_ptr());
-            ffi::gepsink_mark_harmless(call);
-            call
-        }
+    ) -> Result<CallSiteValue<'a>, BuilderError> {
+        let (function, ty) = (self.mirror.function, value.get_type());
+        let mut bytes = 0;
+        ffi::gepsink_fixed_size(function.run, ty.into(), &mut bytes);
+        let constraints = match (self.mirror.target(), bytes) {
+            (Target::Amdgpu, _) if is_constant => "=s,0",
+            (Target::Amdgpu, _) => "=v,0",
+            (Target::Nvptx, 8) => "=l,0",
+            _ => "=r,0",
+        };
+        let signature = ty.fn_type(&[ty.into()], false);
+        let (has_side_effects, aligns_stack, dialect, can_throw) = (true, false, None, false);
+        let asm = function.context().create_inline_asm(
+            signature,
+            String::new(),
+            constraints.to_owned(),
+            has_side_effects,
+            aligns_stack,
+            dialect,
+            can_throw,
+        );
+        let call = self.builder.build_indirect_call(signature, asm, &[value.into()], "")?;
+        ffi::gepsink_mark_harmless(call);
+        Ok(call)
     }
 
     fn connect_phi(&self, id: NodeId) {
+        let phi = PhiValue::try_from(self.created[&id]).expect("it was built as one");
         let predecessors = &self.edited.cfg[self.edited.place(id).block].predecessors;
         for (&operand, from) in self.edited[id].operands.iter().zip(predecessors) {
-            let mut block = self.mirror.originals.blocks[from.index()];
-            unsafe { LLVMAddIncoming(self.value(id), &mut self.value(operand), &mut block, 1) };
+            let block = self.mirror.originals.blocks[from.index()];
+            phi.add_incoming(&[(&self.operand(operand), block)]);
         }
     }
 
     fn set_operands(&self, user: NodeId, indices: impl Iterator<Item = usize>) {
-        let instruction = self.value(user);
-        let values = indices.map(|index| (index, self.value(self.edited[user].operands[index])));
+        let instruction = self.instruction(user);
+        let values = indices.map(|index| (index, self.operand(self.edited[user].operands[index])));
         if self.edited[user].op != Op::Phi {
-            return values.for_each(|(index, value)| unsafe {
-                LLVMSetOperand(instruction, index as u32, value)
-            });
+            for (index, value) in values {
+                instruction.set_operand(index as u32, value);
+            }
+            return;
         }
         let from = |index| {
             self.mirror.originals.blocks[self.edited.place_of_use(user, index).block.index()]
         };
         let by_block: FxHashMap<_, _> = values.map(|(index, value)| (from(index), value)).collect();
-        for entry in 0..unsafe { LLVMCountIncoming(instruction) } {
-            if let Some(&value) = by_block.get(&unsafe { LLVMGetIncomingBlock(instruction, entry) })
-            {
-                unsafe { LLVMSetOperand(instruction, entry, value) };
+        for (entry, block) in (0..).zip(incoming_blocks(instruction.into())) {
+            if let Some(&value) = by_block.get(&block) {
+                instruction.set_operand(entry, value);
             }
         }
     }

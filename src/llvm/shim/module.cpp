@@ -8,7 +8,6 @@
 
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/Intrinsics.h"
-#include "llvm/IR/Verifier.h"
 #include "llvm/IRReader/IRReader.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
@@ -72,14 +71,6 @@ Module *gepsink_module_read(Text Name, Text Bytes, Buffer *Error) {
   return M.release();
 }
 
-// Appends nothing if the module is valid.
-void gepsink_module_verify(Module *M, Buffer *Error) {
-  std::string Message;
-  raw_string_ostream OS(Message);
-  verifyModule(*M, &OS);
-  gepsink_append(Error, Text::of(Message));
-}
-
 bool gepsink_knows_processor(Run *R, Text Name) {
   return R->Machine->getMCSubtargetInfo()->isCPUStringValid(Name.ref());
 }
@@ -106,12 +97,6 @@ void gepsink_module_visit(Module *M, Text Processor, void *Visitor,
       Visit(Visitor, &R);
       All.Functions.clear();
     }
-}
-
-void gepsink_module_text(Module *M, Buffer *To) {
-  std::string All;
-  raw_string_ostream(All) << *M;
-  gepsink_append(To, Text::of(All));
 }
 
 // The file is replaced in one step, or not at all.

@@ -15,7 +15,7 @@ using namespace gepsink;
 
 namespace {
 
-// The values of `Flags` in Rust.
+// The values of `Flags` in Rust. inkwell's calls for them are not in LLVM 14.
 enum Flag : uint32_t {
   NUW = 1,
   NSW = 2,
@@ -106,6 +106,12 @@ void gepsink_set_flags(Instruction *I, uint32_t Flags) {
 #endif
 }
 
+// Whether inkwell's BasicTypeEnum has a place for it.
+bool gepsink_is_basic_type(Type *T) {
+  return T->isIntOrPtrTy() || T->isFloatingPointTy() || T->isAggregateType() ||
+         T->isVectorTy();
+}
+
 // False for a scalable or unsized type.
 bool gepsink_fixed_size(Run *R, Type *T, uint64_t *Bytes) {
   if (!T->isSized() || T->isScalableTy())
@@ -127,7 +133,9 @@ bool gepsink_has_operand_bundles(CallInst *Call) {
   return Call->hasOperandBundles();
 }
 
-void gepsink_position_at_start(LLVMBuilderRef Builder, BasicBlock *Block) {
+// Moves to the start of its block, before any debug records.
+void gepsink_position_at_start(LLVMBuilderRef Builder) {
+  BasicBlock *Block = unwrap(Builder)->GetInsertBlock();
   unwrap(Builder)->SetInsertPoint(Block, Block->begin());
 }
 
@@ -135,8 +143,8 @@ bool gepsink_is_target_intrinsic(Function *Callee) {
   return Callee->isTargetIntrinsic();
 }
 
-bool gepsink_is_memory_intrinsic(Instruction *I) {
-  return isa<MemIntrinsic>(I);
+bool gepsink_is_memory_intrinsic(CallInst *Call) {
+  return isa<MemIntrinsic>(Call);
 }
 
 // Numbering a function's unnamed values takes a pass over it, so it is done once.
@@ -179,9 +187,10 @@ void gepsink_inherit(Instruction *I, Instruction *Origin, Text Suffix) {
     I->setName(Origin->getName() + Suffix.ref());
 }
 
-void gepsink_take_name(Value *V, Value *From) {
+// inkwell sets only names that are UTF-8.
+void gepsink_take_name(Instruction *I, Instruction *From) {
   if (From->hasName())
-    V->takeName(From);
+    I->takeName(From);
 }
 
 // The call returns and touches no memory that the program can name.
