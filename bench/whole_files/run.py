@@ -1,0 +1,119 @@
+"""Build real HIP and CUDA files with and without the plugin, and compare the objects.
+
+The exit status is 1 if a target is missed, 2 if the run could not start, and
+otherwise 0.
+"""
+
+import argparse
+import json
+import re
+import sys
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+
+from tools.toolchain import PLUGIN, SetupError, ToolError
+from whole_files import builds, judge, objects, waves
+from whole_files.commands import commands
+from whole_files.judge import Failure, Figures, Verdict
+from whole_files.report import report
+from whole_files.rows import Row, rows
+from whole_files.settings import Settings
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--match",
+        default="",
+        metavar="REGEX",
+        help="only rows whose name, such as 'cub.cu sm_90 -O2 -g', contains a match",
+    )
+    parser.add_argument(
+        "--plugin",
+        type=Path,
+        default=PLUGIN,
+        metavar="LIB.so",
+        help="the plugin to install (default: this checkout's)",
+    )
+    parser.add_argument(
+        "--jobs", type=int, default=1, metavar="N", help="rows at a time (default: 1)"
+    )
+    parser.add_argument(
+        "--json", type=Path, metavar="OUT", help="also write every kernel's figures"
+    )
+    arguments = parser.parse_args()
+    if arguments.jobs < 1:
+        parser.error("--jobs must be at least 1")
+    if arguments.json and not arguments.json.parent.is_dir():
+        parser.error(f"--json: {arguments.json.parent} is not a folder")
+    try:
+        arguments.rows = [row for row in rows() if re.search(arguments.match, str(row))]
+    except re.error as error:
+        parser.error(f"--match: {error}")
+    if not arguments.rows:
+        parser.error("\n  ".join(["--match fits none of the rows:", *map(str, rows())]))
+    return arguments
+
+
+def figures(build: builds.Build, settings: Settings) -> dict[str, Figures]:
+    if settings.is_cuda:
+        kernels = objects.read_cubin(build.object, build.log, settings.processor)
+    else:
+        kernels = objects.read_code_object(build.object)
+    occupancy = partial(waves.occupancy, settings.processor)
+    return {
+        name: Figures(kernel.registers, kernel.spill_bytes, occupancy(kernel))
+        for name, kernel in kernels.items()
+    }
+
+
+def run_row(config: Path, row: Row) -> Verdict | Failure:
+    print(f"building {row}", file=sys.stderr, flush=True)
+    try:
+        with tempfile.TemporaryDirectory(prefix="gepsink-") as scratch:
+            stock = builds.stock_build(row, Path(scratch, "stock"))
+            planned = builds.build(commands(row, config), Path(scratch, "planned"))
+            kernels = judge.changes(
+                figures(stock, row.settings), figures(planned, row.settings)
+            )
+    except ToolError as error:
+        return Failure(str(row), str(error))
+    remarks = judge.remarks(planned.log, kernels)
+    warnings = judge.new_warnings(stock.log, planned.log)
+    return Verdict(str(row), kernels, remarks, warnings, stock.times, planned.times)
+
+
+def run_rows(arguments: argparse.Namespace) -> int:
+    with tempfile.TemporaryDirectory(prefix="gepsink-") as prefix:
+        config = builds.install(arguments.plugin, Path(prefix))
+        # This fetches the packages, which the workers must not do at once.
+        for row in arguments.rows:
+            commands(row, config)
+        # Processes, so that each counts the time of its own children.
+        pool = ProcessPoolExecutor(arguments.jobs, initializer=builds.hide_toolkits)
+        with pool:
+            results = list(pool.map(partial(run_row, config), arguments.rows))
+    verdicts = [result for result in results if isinstance(result, Verdict)]
+    failures = [result for result in results if isinstance(result, Failure)]
+    print(report(verdicts, failures))
+    if arguments.json:
+        record = {
+            "rows": [asdict(verdict) for verdict in verdicts],
+            "failures": [asdict(failure) for failure in failures],
+        }
+        arguments.json.write_text(json.dumps(record, indent=2) + "\n")
+    missed = judge.missed_targets(verdicts, failures)
+    for message in missed:
+        print(f"error: {message}", file=sys.stderr)
+    return 1 if missed else 0
+
+
+def main() -> int:
+    try:
+        return run_rows(parse_arguments())
+    except (SetupError, ToolError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 2
