@@ -1,6 +1,23 @@
 //! Reads figures from the AMDGPU back end's assembly and its comments.
 
+use super::occupancy::Block;
+use super::symbols::{Symbols, split_name};
 use super::{Figures, Launch, Processor, number_after};
+
+const CUT_SHORT: &str = "the back end's assembly is cut short";
+
+/// How the opcodes begin that only wait, pad or advise the scheduler.
+const IDLE: &[&str] = &[
+    "s_clause",
+    "s_code_end",
+    "s_delay_alu",
+    "s_inst_prefetch",
+    "s_nop",
+    "s_set_inst_prefetch_distance",
+    "s_singleuse_vdst",
+    "s_wait",
+    "v_nop",
+];
 
 fn is_counted(line: &str) -> bool {
     let opcode =
@@ -8,83 +25,198 @@ fn is_counted(line: &str) -> bool {
     let is_instruction = opcode.split_once('_').is_some_and(|(unit, _)| {
         !unit.is_empty() && unit.bytes().all(|byte| byte.is_ascii_lowercase())
     });
-    is_instruction && !["s_nop", "v_nop", "s_wait"].iter().any(|idle| opcode.starts_with(idle))
+    is_instruction && !IDLE.iter().any(|idle| opcode.starts_with(idle))
 }
 
-/// None if a figure is missing, or is symbolic because the function calls an unknown one.
-pub fn figures(assembly: &str, processor: &Processor, launch: Option<Launch>) -> Option<Figures> {
-    // The function comes after its callees.
-    let info_start = ["; Kernel info:", "; Function info:"]
-        .iter()
-        .filter_map(|title| assembly.rfind(title))
-        .max()?;
-    let (code, info) = assembly.split_at(info_start);
-    let mut figures = Figures {
-        registers: number_after(info, "; TotalNumVgprs: ")
-            .or_else(|| number_after(info, "; NumVgprs: "))?,
-        spill_bytes: number_after(info, "; ScratchSize: ")?,
-        ..Figures::default()
-    };
-    if info.starts_with("; Kernel info:") {
-        // LLVM's figure allows for the static LDS.
-        figures.wave_limit = number_after(info, "; Occupancy: ")?;
-        // The metadata gives the largest block there is when the source sets no bound.
-        let bound = number_after(info, ".max_flat_workgroup_size:").filter(|&threads| {
-            threads < processor.threads || info.contains(".reqd_workgroup_size")
-        });
-        let lanes = number_after(info, ".wavefront_size:").unwrap_or(processor.lanes);
-        let threads = launch.map(|launch| launch.threads).or(bound).unwrap_or(1);
-        let fixed = number_after(info, "; LDSByteSize: ").unwrap_or(0);
-        let blocks = launch.map_or(processor.blocks, |launch| {
-            processor.block_limit(launch.shared_bytes.saturating_add(fixed))
-        });
-        figures.occupancy =
-            processor.occupancy(figures.wave_limit, threads.div_ceil(lanes), blocks);
+#[derive(Default)]
+struct Function<'a> {
+    /// As the assembly spells it.
+    name: &'a str,
+    is_kernel: bool,
+    is_cu_mode: bool,
+    /// The comments that follow its code, each split at its colon.
+    info: Vec<(&'a str, &'a str)>,
+}
+
+impl Function<'_> {
+    fn get(&self, label: &str) -> Result<&str, String> {
+        let found = self.info.iter().find(|(each, _)| *each == label).map(|&(_, value)| value);
+        found.ok_or_else(|| format!("the back end's assembly has no '{label}'"))
     }
-    let mut in_loop = false;
-    for line in code.lines() {
-        in_loop &= !line.starts_with(".LBB") && !line.starts_with("; %bb.");
-        in_loop |= line
-            .split_once(';')
-            .and_then(|(_, comment)| comment.split_once(" Loop"))
-            .is_some_and(|(_, rest)| rest.contains("Depth"));
-        if is_counted(line) {
-            figures.instructions += 1;
-            figures.loop_instructions += u32::from(in_loop);
+
+    fn unquoted_name(&self) -> String {
+        let Some(quoted) = self.name.strip_prefix('"').and_then(|name| name.strip_suffix('"'))
+        else {
+            return self.name.to_owned();
+        };
+        let parts = quoted.split(r"\\").map(|part| part.replace("\\\"", "\"").replace(r"\n", "\n"));
+        parts.collect::<Vec<_>>().join("\\")
+    }
+}
+
+struct Assembly<'a> {
+    functions: Vec<Function<'a>>,
+    /// Only its instructions are filled in.
+    counts: Figures,
+    /// One record for each kernel, in their order. Only code for HSA has any.
+    metadata: Vec<&'a str>,
+    symbols: Symbols<'a>,
+}
+
+impl<'a> Assembly<'a> {
+    fn read(text: &'a str, processor: &Processor) -> Result<Self, String> {
+        let (code, metadata) = text.split_once("\t.amdgpu_metadata\n").unwrap_or((text, ""));
+        let mut functions: Vec<Function> = Vec::new();
+        let (mut next, mut counts) = (Function::default(), Figures::default());
+        let (mut is_hsa, mut in_loop, mut in_info) = (false, false, false);
+        for line in code.lines() {
+            in_info &= line.starts_with("; ");
+            if let Some(function) = functions.last_mut().filter(|_| in_info) {
+                function.info.extend(line[2..].split_once(": "));
+            } else if let title @ ("; Kernel info:" | "; Function info:") = line {
+                next.is_kernel = title == "; Kernel info:";
+                functions.push(std::mem::take(&mut next));
+                in_info = true;
+            } else if let Some(rest) = line.strip_prefix("\t.type\t") {
+                if let (name, ",@function") = split_name(rest) {
+                    next.name = name;
+                }
+            } else if is_counted(line) {
+                counts.instructions += 1;
+                counts.loop_instructions += u32::from(in_loop);
+            } else {
+                is_hsa |= line.starts_with("\t.amdgcn_target") && line.contains("-amdhsa-");
+                next.is_cu_mode |= line.trim_start() == ".amdhsa_workgroup_processor_mode 0";
+                in_loop &= !line.starts_with(".LBB") && !line.starts_with("; %bb.");
+                in_loop |= line
+                    .split_once(';')
+                    .and_then(|(_, comment)| comment.split_once(" Loop"))
+                    .is_some_and(|(_, rest)| rest.contains("Depth"));
+            }
         }
+        if functions.is_empty() {
+            return Err("the back end's assembly has no function with its figures".to_owned());
+        }
+        let ends_in_a_figure = in_info && !code.ends_with('\n');
+        if ends_in_a_figure || is_hsa && !metadata.contains(".end_amdgpu_metadata") {
+            return Err(CUT_SHORT.to_owned());
+        }
+        let records = metadata.split("\namdhsa.").find(|part| part.starts_with("kernels:"));
+        let metadata = records.unwrap_or("").split("\n  - ").skip(1).collect();
+        Ok(Self { functions, counts, metadata, symbols: Symbols::read(code, processor) })
     }
-    Some(figures)
+}
+
+/// Those that any function has.
+fn figures(function: &Function, counts: Figures, symbols: &mut Symbols) -> Result<Figures, String> {
+    let registers = function.get("TotalNumVgprs").or_else(|_| function.get("NumVgprs"))?;
+    Ok(Figures {
+        registers: symbols.evaluate(registers)?,
+        spill_bytes: symbols.evaluate(function.get("ScratchSize")?)?,
+        ..counts
+    })
+}
+
+/// Those of the last function, which comes after its callees.
+pub fn function(assembly: &str, processor: &Processor) -> Result<Figures, String> {
+    let Assembly { functions, counts, mut symbols, .. } = Assembly::read(assembly, processor)?;
+    figures(functions.last().ok_or(CUT_SHORT)?, counts, &mut symbols)
+}
+
+pub fn kernels(
+    assembly: &str,
+    processor: &Processor,
+    launch: Option<Launch>,
+) -> Result<Vec<(String, Figures)>, String> {
+    let Assembly { functions, counts, metadata, mut symbols } =
+        Assembly::read(assembly, processor)?;
+    let read = |(number, kernel): (usize, &Function)| {
+        let record = metadata.get(number).copied().unwrap_or("");
+        let stated = |key: &str| number_after(record, &format!(" {key}:"));
+        let lanes = stated(".wavefront_size").filter(|&lanes| lanes > 0);
+        let processor = processor.in_mode(lanes.unwrap_or(processor.lanes), kernel.is_cu_mode);
+
+        let mut figures = figures(kernel, counts, &mut symbols)?;
+        // LLVM's figure allows for the static LDS, at the best block size. It pads the registers so
+        // that no more waves fit, and so they can stand in for a figure that is an expression.
+        figures.wave_limit = match kernel.get("Occupancy")?.parse::<u8>() {
+            Ok(waves) => waves.into(),
+            Err(_) => processor
+                .wave_limit(symbols.evaluate(kernel.get("NumVGPRsForWavesPerEU")?)?)
+                .min(processor.scalar_wave_limit(stated(".sgpr_count").unwrap_or(0))),
+        };
+
+        // The metadata gives the largest block there is when the source sets no bound.
+        let bound = stated(".max_flat_workgroup_size").filter(|&threads| {
+            threads < processor.threads || record.contains(".reqd_workgroup_size")
+        });
+        let threads =
+            launch.map(|launch| launch.threads).or(bound).unwrap_or(processor.usual_threads);
+        let fixed = kernel.get("LDSByteSize").ok().and_then(|text| number_after(text, ""));
+        let dynamic = launch.map_or(0, |launch| launch.shared_bytes);
+        let block = Block {
+            threads,
+            shared_bytes: fixed.unwrap_or(0).saturating_add(dynamic),
+            barriers: u32::from(threads > processor.lanes),
+            tensor_columns: 0,
+        };
+        figures.occupancy = processor.occupancy(figures.wave_limit, block);
+        Ok((kernel.unquoted_name(), figures))
+    };
+    functions.iter().filter(|function| function.is_kernel).enumerate().map(read).collect()
 }
 
 #[cfg(test)]
 mod tests {
-    use super::*;
-    use crate::gpu::Vendor;
+    use crate::gpu::{DEFINED_ELSEWHERE, Figures, MachineCode, Processor, Vendor};
 
-    fn figures(assembly: &str) -> Option<Figures> {
-        super::figures(assembly, Processor::new(Vendor::Amd, "gfx942"), None)
+    const CODE: &str = "\t.amdgcn_target \"amdgcn-amd-amdhsa--gfx942\"\n\
+        \t.type\tk,@function\nk:\n; %bb.0:\n\ts_mov_b32 s0, 0\n\t.p2align 6\n\
+        .LBB0_1: ; =>This Inner Loop Header: Depth=1\n\t.loc 1 2 3\n\ts_clause 0x1\n\tds_read_b32 v1, v0\n\
+        \ts_waitcnt lgkmcnt(0)\n\ts_delay_alu instid0(VALU_DEP_1)\n\t;;#ASMSTART\n\ts_cbranch_scc1 .LBB0_1\n\
+        ; %bb.2:\n\ts_endpgm\n\
+        ; Kernel info:\n; TotalNumVgprs: 90\n; ScratchSize: 12\n; Occupancy: 5\n\
+        \t.type\t\"a \\\"b\\\\\",@function\n; %bb.0:\n\ts_endpgm\n\
+        ; Kernel info:\n; NumVgprs: max(2, f.num_vgpr)\n; ScratchSize: 4+max(f.private_seg_size)\n\
+        ; LDSByteSize: 20000 bytes/workgroup\n; NumVGPRsForWavesPerEU: max(f.num_vgpr, 1)\n\
+        ; Occupancy: occupancy(8, 8, 512, 8, 8, 6, f.num_vgpr)\n\
+        \t.type\tf,@function\n; %bb.0:\n\ts_setpc_b64 s[30:31]\n\
+        \t.set f.num_vgpr, 70\n\t.set f.private_seg_size, 16\n\
+        ; Function info:\n; NumVgprs: 70\n; ScratchSize: 16\n\
+        \t.amdgpu_metadata\n---\namdhsa.kernels:\n\
+        \x20 - .args: []\n    .max_flat_workgroup_size: 512\n    .wavefront_size: 64\n\
+        \x20 - .args: []\n    .max_flat_workgroup_size: 1024\n    .wavefront_size: 64\n\
+        amdhsa.version:\n  - 1\n...\n\t.end_amdgpu_metadata";
+
+    fn kernels(assembly: &str) -> Result<Vec<(String, Figures)>, String> {
+        let code = MachineCode { assembly: assembly.to_owned(), ..MachineCode::default() };
+        code.kernels(Processor::new(Vendor::Amd, "gfx942"), None)
     }
 
-    const KERNEL: &str = "k:\n; %bb.0:\n\ts_mov_b32 s0, 0\n\t.p2align 6\n.LBB0_1: ; =>This Inner Loop Header: Depth=1\n\
-        \tds_read_b32 v1, v0\n\ts_waitcnt lgkmcnt(0)\n\t;;#ASMSTART\n\ts_cbranch_scc1 .LBB0_1\n; %bb.2:\n\ts_endpgm\n\
-        \t.amdhsa_kernel k\n; Kernel info:\n; TotalNumVgprs: 90\n; ScratchSize: 12\n; Occupancy: 5\n\
-        .max_flat_workgroup_size: 512\n.wavefront_size: 64\n";
-
     #[test]
-    fn waits_and_directives_are_not_counted_and_blocks_are_whole() {
-        let expected = Figures {
-            registers: 90,
-            spill_bytes: 12,
-            wave_limit: 5,
-            occupancy: 4.0.into(),
-            instructions: 4,
+    fn each_kernel_has_its_own_figures_and_all_the_instructions() {
+        let figures = |registers, spill_bytes, wave_limit, occupancy: f64| Figures {
+            registers,
+            spill_bytes,
+            wave_limit,
+            occupancy: occupancy.into(),
+            instructions: 6,
             loop_instructions: 2,
         };
-        assert_eq!(figures(KERNEL), Some(expected));
+        // The first has no bounds, so its LDS holds three blocks of 256 threads.
+        let expected = [("a \"b\\", figures(70, 20, 7, 3.0)), ("k", figures(90, 12, 5, 4.0))];
+        assert_eq!(kernels(CODE), Ok(expected.map(|(name, it)| (name.to_owned(), it)).to_vec()));
     }
 
     #[test]
-    fn symbolic_figures_are_refused() {
-        assert_eq!(figures(&KERNEL.replace("Size: 12", "Size: 12+max(f.private_seg_size)")), None);
+    fn a_callee_that_is_not_there_is_elsewhere() {
+        assert_eq!(kernels(&CODE.replace(".set f.", ".set g.")).unwrap_err(), DEFINED_ELSEWHERE);
+    }
+
+    #[test]
+    fn assembly_that_is_cut_short_is_refused() {
+        for end in 0..CODE.len() {
+            assert!(kernels(&CODE[..end]).unwrap_err().contains("back end"), "{}", &CODE[..end]);
+        }
     }
 }

@@ -5,8 +5,11 @@ mod figures;
 mod nvptx;
 mod occupancy;
 mod processor;
+mod ptx;
 mod ptxas;
+mod report;
 mod sass;
+mod symbols;
 mod table;
 
 use serde::{Deserialize, Serialize};
@@ -19,7 +22,7 @@ pub use ptxas::Ptxas;
 /// The error for code that calls a function which is not in it.
 pub const DEFINED_ELSEWHERE: &str = "its figures depend on a function that is defined elsewhere";
 
-/// What the tools printed when they compiled one function.
+/// What the tools printed when they compiled a module.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct MachineCode {
     /// AMDGPU assembly with its comments, or PTX.
@@ -30,31 +33,33 @@ pub struct MachineCode {
 }
 
 impl MachineCode {
-    /// The error says why the code gives none.
+    /// Those of the last of its [`Self::kernels`], or of its last function if it has no kernel. The
+    /// error says why the code gives none.
     pub fn figures(
         &self,
         processor: &Processor,
         launch: Option<Launch>,
     ) -> Result<Figures, String> {
-        match processor.vendor {
-            Vendor::Amd => amdgpu::figures(&self.assembly, processor, launch)
-                .ok_or_else(|| DEFINED_ELSEWHERE.to_owned()),
-            Vendor::Nvidia => nvptx::figures(self, processor, launch),
+        match (self.kernels(processor, launch)?.pop(), processor.vendor) {
+            (Some((_, figures)), _) => Ok(figures),
+            (None, Vendor::Amd) => amdgpu::function(&self.assembly, processor),
+            (None, Vendor::Nvidia) => nvptx::function(self),
         }
     }
 
-    /// The name and figures of the kernel in the code.
+    /// The name and figures of each kernel, sorted by name. Registers, spills and occupancy are the
+    /// kernel's own, with what it calls. Instructions are those of the whole code.
     pub fn kernels(
         &self,
         processor: &Processor,
         launch: Option<Launch>,
     ) -> Result<Vec<(String, Figures)>, String> {
-        let label = if processor.vendor == Vendor::Amd { ".amdhsa_kernel " } else { ".entry " };
-        let name =
-            self.assembly.rsplit_once(label).and_then(|(_, rest)| rest.split(['(', '\n']).next());
-        name.map(|name| Ok((name.to_owned(), self.figures(processor, launch)?)))
-            .into_iter()
-            .collect()
+        let mut kernels = match processor.vendor {
+            Vendor::Amd => amdgpu::kernels(&self.assembly, processor, launch)?,
+            Vendor::Nvidia => nvptx::kernels(self, processor, launch)?,
+        };
+        kernels.sort_by(|(one, _), (other, _)| one.cmp(other));
+        Ok(kernels)
     }
 }
 

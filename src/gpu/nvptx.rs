@@ -1,55 +1,129 @@
-//! Reads figures from PTX, and from what ptxas and nvdisasm made of it.
+//! Makes figures from PTX, and from what ptxas and nvdisasm made of it.
 
-use super::{Figures, Launch, MachineCode, Occupancy, Processor, number_after, sass};
+use super::occupancy::Block;
+use super::ptx::{self, Function, Ptx};
+use super::report::{self, Entry, Usage};
+use super::sass::{self, Listing};
+use super::{DEFINED_ELSEWHERE, Figures, Launch, MachineCode, Occupancy, Processor};
 
 pub fn is_kernel(ptx: &str) -> bool {
-    ptx.lines().any(|line| line.starts_with(".visible .entry "))
+    ptx.lines().filter_map(ptx::opening).any(|(is_kernel, _)| is_kernel)
 }
 
-/// Each number that stands just before `label`.
-fn numbers_before<'a>(text: &'a str, label: &'a str) -> impl Iterator<Item = u32> {
-    text.match_indices(label).filter_map(|(at, _)| text[..at].rsplit(' ').next()?.parse().ok())
+struct Outputs<'a> {
+    ptx: Ptx<'a>,
+    report: Vec<Entry<'a>>,
+    listing: Listing<'a>,
 }
 
-pub fn figures(
+fn unreported(name: &str) -> String {
+    format!("ptxas reported no figures for {name}")
+}
+
+impl<'a> Outputs<'a> {
+    /// The report and the listing vouch for each other: each must have the other's functions.
+    fn read(code: &'a MachineCode) -> Result<Self, String> {
+        let (ptx, report) = (Ptx::read(&code.assembly)?, report::entries(&code.ptxas));
+        let listing = Listing::read(&code.nvdisasm)?;
+        if report.is_empty() {
+            return Err(unreported("any function"));
+        }
+        for &Function { name, .. } in &ptx.functions {
+            let mut entries = report.iter().filter(|entry| entry.name == name);
+            let is_apart = listing.sections.contains_key(name);
+            if is_apart && entries.next().is_none() {
+                return Err(unreported(name));
+            }
+            let is_raw = listing.sections.is_empty();
+            if !is_apart && !is_raw && entries.any(|entry| !listing.has_copy(entry.kernel, name)) {
+                return Err(sass::CUT_SHORT.to_owned());
+            }
+        }
+        Ok(Self { ptx, report, listing })
+    }
+
+    fn counts(&self) -> Figures {
+        let Listing { instructions, loop_instructions, .. } = self.listing;
+        Figures { instructions, loop_instructions, ..Figures::default() }
+    }
+
+    /// Those of `function`, when `kernel` runs it.
+    fn spill_bytes(&self, kernel: &str, function: &str) -> Result<u32, String> {
+        let mut entries = self.report.iter().filter(|entry| entry.name == function);
+        let entry = if self.listing.has_copy(kernel, function) {
+            entries.find(|entry| entry.kernel == kernel)
+        } else if function == kernel || self.listing.sections.contains_key(function) {
+            entries.next()
+        } else {
+            // ptxas inlined it, or the driver supplies it.
+            return Ok(0);
+        };
+        entry.map(|entry| entry.spill_bytes).ok_or_else(|| unreported(function))
+    }
+
+    /// What the kernel takes in the linked program. Before the link, ptxas reports only its own part.
+    fn usage(&self, kernel: &str, reach: &[&Function]) -> Result<Usage, String> {
+        let reported = self.report.iter().find(|entry| entry.name == kernel);
+        let mut usage = reported.and_then(|entry| entry.usage).ok_or_else(|| unreported(kernel))?;
+        if self.listing.is_relocatable {
+            if reach.iter().any(|function| function.needs_a_link()) {
+                return Err(DEFINED_ELSEWHERE.to_owned());
+            }
+            for callee in reach[1..].iter().filter_map(|it| self.listing.sections.get(it.name)) {
+                usage.registers = usage.registers.max(callee.registers);
+                usage.barriers = usage.barriers.max(callee.barriers);
+            }
+            usage.shared_bytes = usage.shared_bytes.max(self.ptx.shared_bytes(reach));
+        }
+        Ok(usage)
+    }
+
+    fn kernel(
+        &self,
+        kernel: &Function<'a>,
+        processor: &Processor,
+        launch: Option<Launch>,
+    ) -> Result<Figures, String> {
+        let reach = self.ptx.reach(kernel);
+        let Usage { registers, barriers, shared_bytes } = self.usage(kernel.name, &reach)?;
+        let (mut spill_bytes, mut tensor_columns) = (0u32, 0u32);
+        for function in &reach {
+            spill_bytes = spill_bytes.saturating_add(self.spill_bytes(kernel.name, function.name)?);
+            tensor_columns = tensor_columns.saturating_add(function.tensor_columns());
+        }
+        let threads = launch.map(|launch| launch.threads).or_else(|| kernel.threads());
+        let block = Block {
+            threads: threads.unwrap_or(processor.usual_threads),
+            shared_bytes: shared_bytes.saturating_add(launch.map_or(0, |it| it.shared_bytes)),
+            barriers,
+            tensor_columns,
+        };
+        let wave_limit = processor.wave_limit(registers);
+        let occupancy = match threads {
+            Some(_) => processor.occupancy(wave_limit, block),
+            // A launch may pick a size that wastes no register.
+            None => Occupancy::new(wave_limit, 1).min(processor.occupancy(processor.waves, block)),
+        };
+        Ok(Figures { registers, spill_bytes, wave_limit, occupancy, ..self.counts() })
+    }
+}
+
+/// Those of code with no kernel.
+pub fn function(code: &MachineCode) -> Result<Figures, String> {
+    let outputs = Outputs::read(code)?;
+    let spills = outputs.report.iter().map(|entry| entry.spill_bytes);
+    let spill_bytes = spills.fold(0, u32::saturating_add);
+    Ok(Figures { registers: outputs.listing.registers, spill_bytes, ..outputs.counts() })
+}
+
+pub fn kernels(
     code: &MachineCode,
     processor: &Processor,
     launch: Option<Launch>,
-) -> Result<Figures, String> {
-    let MachineCode { assembly: ptx, ptxas: report, nvdisasm: listing } = code;
-    let counts = sass::count(listing);
-    let mut figures = Figures {
-        registers: counts.registers,
-        spill_bytes: numbers_before(report, " bytes spill stores").sum(),
-        instructions: counts.instructions,
-        loop_instructions: counts.loop_instructions,
-        ..Figures::default()
-    };
-    if is_kernel(ptx) {
-        figures.registers = number_after(report, "Used ").ok_or("ptxas reported no registers")?;
-        figures.wave_limit = processor.wave_limit(figures.registers);
-        let fixed = numbers_before(report, " bytes smem").next().unwrap_or(0);
-        let shared = fixed.saturating_add(launch.map_or(0, |launch| launch.shared_bytes));
-        let threads = launch.map(|launch| launch.threads).or_else(|| block_size(ptx));
-        let block = threads.unwrap_or(processor.usual_threads).div_ceil(processor.lanes);
-        let blocks = processor.block_limit(shared);
-        figures.occupancy = match threads {
-            Some(_) => processor.occupancy(figures.wave_limit, block, blocks),
-            // A launch may pick a size that wastes no register.
-            None => Occupancy::new(figures.wave_limit, 1)
-                .min(Occupancy::new(blocks * block, processor.simds)),
-        };
-    }
-    Ok(figures)
-}
-
-fn block_size(ptx: &str) -> Option<u32> {
-    let bound = ptx
-        .lines()
-        .find_map(|line| line.strip_prefix(".reqntid ").or(line.strip_prefix(".maxntid ")))?;
-    bound
-        .split(',')
-        .try_fold(1u32, |threads, extent| threads.checked_mul(extent.trim().parse().ok()?))
+) -> Result<Vec<(String, Figures)>, String> {
+    let outputs = Outputs::read(code)?;
+    let kernels = outputs.ptx.kernels();
+    kernels.map(|it| Ok((it.name.to_owned(), outputs.kernel(it, processor, launch)?))).collect()
 }
 
 #[cfg(test)]
@@ -57,19 +131,102 @@ mod tests {
     use super::*;
     use crate::gpu::Vendor;
 
-    fn occupancy(bound: &str, report: &str) -> f64 {
-        let code = MachineCode {
-            assembly: format!(".visible .entry k()\n{bound}\n{{"),
-            ptxas: report.to_owned(),
-            nvdisasm: "/*0000*/ EXIT ;".to_owned(),
-        };
-        figures(&code, Processor::new(Vendor::Nvidia, "sm_90"), None).unwrap().occupancy.into()
+    fn kernel_report(name: &str, spill_bytes: u32, usage: &str) -> String {
+        let properties = function_report(name, spill_bytes);
+        format!(
+            "info : Compiling entry function '{name}' for 'sm_90'\n{properties}info : Used {usage}\n"
+        )
+    }
+
+    fn function_report(name: &str, spill_bytes: u32) -> String {
+        format!(
+            "info : Function properties for {name}\n 0 bytes stack frame, {spill_bytes} bytes spill stores\n"
+        )
+    }
+
+    fn section(name: &str, code: &str) -> String {
+        format!(
+            "\t.section\t.text.{name},\"ax\"\n{name}:\n{code}/*0010*/ EXIT ;\n.L_x_0:\n/*0020*/ BRA `(.L_x_0);\n"
+        )
+    }
+
+    fn kernels(code: &MachineCode) -> Result<Vec<(String, u32, u32, f64)>, String> {
+        let kernels = code.kernels(Processor::new(Vendor::Nvidia, "sm_90"), None)?;
+        let shown =
+            |(name, it): (_, Figures)| (name, it.registers, it.spill_bytes, it.occupancy.into());
+        Ok(kernels.into_iter().map(shown).collect())
     }
 
     #[test]
     fn occupancy_follows_the_bounds_and_the_shared_memory() {
-        assert_eq!(occupancy(".reqntid 32, 8, 1", "Used 168 registers"), 2.0);
-        assert_eq!(occupancy("", "Used 168 registers"), 3.0);
-        assert_eq!(occupancy(".maxntid 64", "Used 32 registers, 49152 bytes smem"), 2.0);
+        let occupancy = |bound: &str, usage: &str| {
+            let code = MachineCode {
+                assembly: format!(".visible .entry k()\n{bound}\n{{\n}}"),
+                ptxas: kernel_report("k", 0, usage),
+                nvdisasm: section("k", ""),
+            };
+            kernels(&code).unwrap()[0].3
+        };
+        assert_eq!(occupancy(".reqntid 32, 8, 1 // @k", "168 registers"), 2.0);
+        assert_eq!(occupancy("", "168 registers"), 3.0);
+        assert_eq!(occupancy(".maxntid 64", "32 registers, 49152 bytes smem"), 2.0);
+    }
+
+    /// `b` calls `f`, which has shared memory. `a` doesn't.
+    const PTX: &str = ".func (.param .b32 r) f\n()\n;\n.visible .shared .align 4 .b8 tile[60000];\n\
+        .weak .entry b()\n.maxntid 128\n{\ncall.uni (r), f, ();\n}\n\
+        .func (.param .b32 r) f()\n{\nst.shared.b32 [tile+4], 1;\n}\n.entry a() // f\n{\n}\n";
+
+    fn whole_program() -> MachineCode {
+        let b = kernel_report("b", 4, "64 registers, used 1 barriers, 60000 bytes smem");
+        MachineCode {
+            assembly: PTX.to_owned(),
+            ptxas: kernel_report("a", 0, "8 registers") + &b + &function_report("f", 16),
+            nvdisasm: section("a", "") + &section("b", "$b$f:\n"),
+        }
+    }
+
+    fn relocatable() -> MachineCode {
+        let kernels = kernel_report("b", 4, "24 registers") + &kernel_report("a", 0, "8 registers");
+        let sections =
+            [section("a", ""), section("b", ""), section("f", "/*0000*/ MOV R61, RZ ;\n")];
+        MachineCode {
+            assembly: PTX.to_owned(),
+            ptxas: kernels + &function_report("f", 16),
+            nvdisasm: format!("\t.elftype\t@\"ET_REL\"\n{}", sections.concat()),
+        }
+    }
+
+    #[test]
+    fn a_kernel_pays_only_for_its_own_callees() {
+        for code in [whole_program(), relocatable()] {
+            let expected = vec![("a".to_owned(), 8, 0, 16.0), ("b".to_owned(), 64, 20, 3.0)];
+            assert_eq!(kernels(&code), Ok(expected));
+        }
+    }
+
+    #[test]
+    fn only_a_callee_that_the_link_supplies_is_elsewhere() {
+        let calling = |name| {
+            let ptx = PTX.replace("st.shared", &format!("call.uni {name}, ();\nst.shared"));
+            let assembly = format!(".extern .func {name}\n()\n;\n{ptx}");
+            kernels(&MachineCode { assembly, ..relocatable() })
+        };
+        assert_eq!(calling("other").unwrap_err(), DEFINED_ELSEWHERE);
+        assert!(calling("vprintf").is_ok());
+    }
+
+    #[test]
+    fn output_that_is_cut_short_is_refused_with_the_name_of_its_tool() {
+        for code in [whole_program(), relocatable()] {
+            for end in 0..code.ptxas.len() {
+                let cut = MachineCode { ptxas: code.ptxas[..end].to_owned(), ..code.clone() };
+                assert!(kernels(&cut).unwrap_err().contains("ptxas"), "{}", cut.ptxas);
+            }
+            for end in 0..code.nvdisasm.rfind(')').unwrap() {
+                let cut = MachineCode { nvdisasm: code.nvdisasm[..end].to_owned(), ..code.clone() };
+                assert!(kernels(&cut).unwrap_err().contains("nvdisasm"), "{}", cut.nvdisasm);
+            }
+        }
     }
 }

@@ -21,22 +21,45 @@ pub struct Bounds {
     pub blocks: Option<u32>,
 }
 
+/// What one block takes of a unit, besides registers.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Block {
+    pub threads: u32,
+    /// Static and dynamic.
+    pub shared_bytes: u32,
+    pub barriers: u32,
+    pub tensor_columns: u32,
+}
+
 impl Processor {
     /// The waves that a SIMD has registers for.
     pub fn wave_limit(&self, registers: u32) -> u32 {
         (self.registers / registers.max(1).next_multiple_of(self.register_granule)).min(self.waves)
     }
 
-    /// The blocks that a unit has room for, registers aside.
-    pub fn block_limit(&self, shared_bytes: u32) -> u32 {
-        let taken = shared_bytes.saturating_add(self.reserved_shared_bytes).max(1);
-        (self.shared_bytes / taken).clamp(1, self.blocks)
+    /// The same, for scalar registers.
+    pub(super) fn scalar_wave_limit(&self, registers: u32) -> u32 {
+        let passed = self.scalar_limits.iter().filter(|&&(most, _)| registers > most);
+        passed.map(|&(_, waves)| waves).fold(self.waves, u32::min)
     }
 
-    /// With at most `blocks` whole blocks, of `block` waves each.
-    pub fn occupancy(&self, wave_limit: u32, block: u32, blocks: u32) -> Occupancy {
-        let block = block.max(1);
-        Occupancy::new(blocks.min(wave_limit * self.simds / block) * block, self.simds)
+    /// The blocks that a unit has room for, registers aside. At least one.
+    pub(super) fn block_limit(&self, block: Block) -> u32 {
+        let shared = block.shared_bytes.saturating_add(self.reserved_shared_bytes);
+        let resources = [
+            (self.shared_bytes / self.shared_granule, shared.div_ceil(self.shared_granule)),
+            (self.barriers, block.barriers),
+            (self.tensor_columns, block.tensor_columns),
+        ];
+        let limits = resources.into_iter().filter_map(|(all, taken)| all.checked_div(taken));
+        limits.fold(self.blocks, u32::min).max(1)
+    }
+
+    /// In whole blocks. One that is too large to launch stands for the largest that can be.
+    pub(super) fn occupancy(&self, wave_limit: u32, block: Block) -> Occupancy {
+        let room = wave_limit.max(1) * self.simds;
+        let waves = block.threads.div_ceil(self.lanes).clamp(1, room);
+        Occupancy::new(self.block_limit(block).min(room / waves) * waves, self.simds)
     }
 
     /// About how many registers a lane may use before it spills.
@@ -53,18 +76,30 @@ impl Processor {
 mod tests {
     use super::*;
 
-    #[test]
-    fn only_whole_blocks_are_resident() {
-        let hopper = Processor::new(Vendor::Nvidia, "sm_90a");
-        assert_eq!(hopper.occupancy(3, 8, 32), 2.0.into());
-        assert_eq!(hopper.occupancy(4, 8, 32), 4.0.into());
-        assert_eq!(hopper.occupancy(4, 2, 3), 1.5.into());
+    fn block(threads: u32, shared_bytes: u32) -> Block {
+        Block { threads, shared_bytes, ..Block::default() }
     }
 
     #[test]
-    fn shared_memory_caps_the_blocks() {
-        assert_eq!(Processor::new(Vendor::Nvidia, "sm_90").block_limit(48 * 1024), 4);
-        assert_eq!(Processor::new(Vendor::Nvidia, "sm_86").block_limit(48 * 1024), 2);
+    fn only_whole_blocks_are_resident() {
+        let hopper = Processor::new(Vendor::Nvidia, "sm_90a");
+        assert_eq!(hopper.occupancy(3, block(256, 0)), 2.0.into());
+        assert_eq!(hopper.occupancy(4, block(256, 0)), 4.0.into());
+        assert_eq!(hopper.occupancy(4, block(64, 70_000)), 1.5.into());
+    }
+
+    #[test]
+    fn a_block_that_does_not_fit_is_made_smaller() {
+        let hopper = Processor::new(Vendor::Nvidia, "sm_90");
+        assert_eq!(hopper.occupancy(3, block(1024, 0)), 3.0.into());
+    }
+
+    #[test]
+    fn lds_comes_in_granules() {
+        let blocks = |name, bytes| Processor::new(Vendor::Amd, name).block_limit(block(256, bytes));
+        assert_eq!([32_000, 32_001].map(|bytes| blocks("gfx950", bytes)), [5, 4]);
+        assert_eq!([21_504, 21_505].map(|bytes| blocks("gfx942", bytes)), [3, 2]);
+        assert_eq!([25_600, 25_601].map(|bytes| blocks("gfx1100", bytes)), [5, 4]);
     }
 
     #[test]

@@ -10,7 +10,7 @@ pub enum Vendor {
 
 /// A *unit* holds whole blocks: a compute unit, a work-group processor or a multiprocessor.
 /// A *SIMD* is NVIDIA's warp scheduler, and a *wave* its warp.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Processor {
     /// As LLVM spells them, less the `a` or `f` that may end one of NVIDIA's.
     pub names: &'static [&'static str],
@@ -29,6 +29,8 @@ pub struct Processor {
     pub waves: u32,
     /// The most that a unit holds.
     pub blocks: u32,
+    /// A unit's, which its blocks share out.
+    pub barriers: u32,
     /// The most in a block.
     pub threads: u32,
     /// In a block, for a kernel that sets no bound.
@@ -39,14 +41,22 @@ pub struct Processor {
     pub register_granule: u32,
     /// The most that a wave can address.
     pub wave_registers: u32,
+    /// With more scalar registers than the first number, a SIMD holds at most the second in waves.
+    pub scalar_limits: &'static [(u32, u32)],
     /// A judgement: with so few registers, saving more is not worth a trial.
     pub few_registers: u32,
     /// A judgement: from here on, addresses are a large part of a function's registers.
     pub many_registers: u32,
     /// A unit's shared memory, or LDS.
     pub shared_bytes: u32,
+    /// A block gets a multiple of this many bytes.
+    pub shared_granule: u32,
     /// What the driver takes of it for each block.
     pub reserved_shared_bytes: u32,
+    /// A unit's tensor memory. Zero if it has none, or if its size is unknown.
+    pub tensor_columns: u32,
+    /// A kernel may keep each block to one half of a unit.
+    pub has_cu_mode: bool,
     /// A raw buffer's range check needs only its size, where later generations choose the check
     /// with further bits.
     pub has_plain_buffers: bool,
@@ -64,5 +74,43 @@ impl Processor {
         };
         let is_it = |row: &&Self| row.vendor == vendor && row.names.contains(&name);
         PROCESSORS.iter().find(is_it).unwrap_or(other)
+    }
+
+    /// As a kernel sees it whose waves have so many lanes, and which may be in CU mode.
+    pub fn in_mode(&self, lanes: u32, is_cu_mode: bool) -> Self {
+        let width = (lanes / self.lanes).clamp(1, 2);
+        let parts = if is_cu_mode && self.has_cu_mode { 2 } else { 1 };
+        Self {
+            lanes,
+            registers: self.registers / width,
+            register_granule: self.register_granule / width,
+            simds: self.simds / parts,
+            barriers: self.barriers / parts,
+            shared_bytes: self.shared_bytes / parts,
+            ..*self
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_listed_processors_with_unsigned_lane_offsets_are_checked() {
+        let flags = |vendor, name| {
+            let processor = Processor::new(vendor, name);
+            (processor.is_checked, processor.has_unsigned_lane_offset)
+        };
+        for name in ["gfx700", "fiji", "gfx942", "gfx1201", "gfx11-generic"] {
+            assert_eq!(flags(Vendor::Amd, name), (true, true), "{name}");
+        }
+        for name in ["gfx1250", "gfx1251", "gfx1310", "generic", "sm_90", ""] {
+            assert_eq!(flags(Vendor::Amd, name), (false, false), "{name}");
+        }
+        for name in ["sm_50", "sm_90a", "sm_120f", ""] {
+            assert_eq!(flags(Vendor::Nvidia, name), (true, true), "{name}");
+        }
+        assert_eq!(flags(Vendor::Nvidia, "sm_999"), (false, false));
     }
 }

@@ -1,9 +1,11 @@
 //! The table of processors. No register count, granule or wave limit stands anywhere else.
+//! `test/python/test_processors.py` compares it with `cuda_occupancy.h` and with llc.
 
 use super::{Processor, Vendor};
 
 const KIB: u32 = 1024;
 
+/// A guess, for one that isn't listed.
 pub const OTHER_AMD: Processor = Processor {
     names: &[],
     vendor: Vendor::Amd,
@@ -13,73 +15,172 @@ pub const OTHER_AMD: Processor = Processor {
     lanes: 64,
     waves: 16,
     blocks: u32::MAX,
+    barriers: 32,
     threads: 1024,
     usual_threads: 256,
     registers: 512,
     register_granule: 8,
     wave_registers: 512,
+    scalar_limits: &[],
     few_registers: 32,
     many_registers: 100,
     shared_bytes: 128 * KIB,
+    shared_granule: 512,
     reserved_shared_bytes: 0,
+    tensor_columns: 0,
+    has_cu_mode: false,
     has_plain_buffers: false,
     has_wide_write_hazard: false,
 };
 
-/// Two rules were checked in LLVM's AMDGPU sources, and hold from gfx6 to gfx1201 but not on gfx125x.
-/// The lane offset beside a scalar base is unsigned (`GCNSubtarget::hasSignedGVSOffset`), and a
-/// buffer's lane offset and instruction offset add as 32 bits (`splitBufferOffsets`).
+/// Two rules hold from gfx7 to gfx1201, and neither holds on gfx125x.
+/// - The lane offset beside a scalar base is unsigned: `hasSignedGVSOffset`, in LLVM's
+///   `GCNSubtarget.h`, is false. gfx7 and gfx8 have no such form.
+/// - A buffer's lane offset and instruction offset add as 32 bits: LLVM 22 folds the constant of an
+///   `add` that may wrap into the instruction.
 const CHECKED_AMD: Processor =
     Processor { is_checked: true, has_unsigned_lane_offset: true, ..OTHER_AMD };
-const GFX9: Processor =
-    Processor { shared_bytes: 64 * KIB, has_plain_buffers: true, ..CHECKED_AMD };
-const GFX942: Processor = Processor { has_wide_write_hazard: true, ..GFX9 };
 
+// AMD's SIMDs, waves, barriers, registers and LDS sizes are those of `IsaInfo`, in LLVM's
+// `AMDGPUBaseInfo.cpp`, as LLVM 22 applies them. So is the LDS granule, unless a comment says more.
+
+const GFX7: Processor = Processor {
+    waves: 10,
+    barriers: 16,
+    registers: 256,
+    register_granule: 4,
+    wave_registers: 256,
+    scalar_limits: &[(48, 9), (56, 8), (64, 7), (72, 6), (80, 5)],
+    shared_bytes: 64 * KIB,
+    ..CHECKED_AMD
+};
+const GFX8: Processor = Processor { scalar_limits: &[(80, 9), (88, 8), (100, 7)], ..GFX7 };
+const GFX9: Processor = Processor { has_plain_buffers: true, ..GFX8 };
+/// Accumulators share the vector registers' file from here on. gfx908 has a second file for them.
+const CDNA2: Processor =
+    Processor { waves: 8, registers: 512, register_granule: 8, wave_registers: 512, ..GFX9 };
+const CDNA3: Processor = Processor { has_wide_write_hazard: true, ..CDNA2 };
+/// The granule is from llvm-project's pull request 208046.
+const CDNA4: Processor = Processor { shared_bytes: 160 * KIB, shared_granule: 1280, ..CDNA3 };
+
+/// With waves of 32 lanes, in WGP mode.
+const RDNA1: Processor = Processor {
+    lanes: 32,
+    waves: 20,
+    barriers: 32,
+    registers: 1024,
+    register_granule: 8,
+    wave_registers: 256,
+    shared_bytes: 128 * KIB,
+    has_cu_mode: true,
+    ..CHECKED_AMD
+};
+/// LDS is encoded in units of 512 bytes, but allocated in twice that (Mesa's
+/// `lds_alloc_granularity`, and llvm-project's pull request 224852).
+const RDNA2: Processor =
+    Processor { waves: 16, register_granule: 16, shared_granule: KIB, ..RDNA1 };
+/// Those of RDNA 3 and 4 with half as many registers again.
+const LARGE_RDNA: Processor = Processor { registers: 1536, register_granule: 24, ..RDNA2 };
+/// The granule is from llvm-project's pull request 167614.
+const GFX1250: Processor = Processor {
+    lanes: 32,
+    barriers: 16,
+    registers: 1024,
+    register_granule: 16,
+    wave_registers: 1024,
+    shared_bytes: 320 * KIB,
+    shared_granule: 2 * KIB,
+    ..OTHER_AMD
+};
+
+// NVIDIA's schedulers, blocks, barriers and granules are from `cuda_occupancy.h` of CUDA 13.4. Its
+// inputs (warps, registers, shared memory and its reserve) are from CCCL's `cuda::arch_traits`.
+// Tensor memory is as Triton 3.9's `compiler.py` limits it.
+
+/// A guess, for one that isn't listed.
 pub const OTHER_NVIDIA: Processor = Processor {
     vendor: Vendor::Nvidia,
     lanes: 32,
     waves: 12,
     blocks: 16,
+    barriers: u32::MAX,
+    registers: 512,
+    register_granule: 8,
     wave_registers: 255,
     shared_bytes: 100 * KIB,
+    shared_granule: 128,
     reserved_shared_bytes: KIB,
     ..OTHER_AMD
 };
 
 /// PTX has one way to form an address, whatever the processor.
-const CHECKED_NVIDIA: Processor =
+const SM_86: Processor =
     Processor { is_checked: true, has_unsigned_lane_offset: true, ..OTHER_NVIDIA };
-const SM_80: Processor = Processor { waves: 16, blocks: 32, ..CHECKED_NVIDIA };
+const SM_89: Processor = Processor { blocks: 24, ..SM_86 };
+const SM_80: Processor = Processor { waves: 16, blocks: 32, shared_bytes: 164 * KIB, ..SM_86 };
+/// The header counts barriers from here on.
+const SM_90: Processor = Processor { barriers: 64, shared_bytes: 228 * KIB, ..SM_80 };
+const SM_100: Processor = Processor { tensor_columns: 512, ..SM_90 };
+const SM_50: Processor =
+    Processor { shared_bytes: 64 * KIB, shared_granule: 256, reserved_shared_bytes: 0, ..SM_80 };
 
+#[rustfmt::skip]
 pub const PROCESSORS: &[Processor] = &[
     Processor {
         names: &[
-            "gfx900",
-            "gfx902",
-            "gfx904",
-            "gfx906",
-            "gfx908",
-            "gfx909",
-            "gfx90a",
-            "gfx90c",
-            "gfx9-generic",
+            "gfx700", "gfx701", "gfx702", "gfx703", "gfx704", "gfx705",
+            "bonaire", "hawaii", "kabini", "kaveri", "mullins",
+        ],
+        ..GFX7
+    },
+    Processor {
+        names: &[
+            "gfx801", "gfx802", "gfx803", "gfx805", "gfx810",
+            "carrizo", "fiji", "iceland", "polaris10", "polaris11", "stoney", "tonga", "tongapro",
+        ],
+        ..GFX8
+    },
+    Processor {
+        names: &[
+            "gfx900", "gfx902", "gfx904", "gfx906", "gfx908", "gfx909", "gfx90c", "gfx9-generic",
         ],
         ..GFX9
     },
-    Processor { names: &["gfx940", "gfx941", "gfx942", "gfx9-4-generic"], ..GFX942 },
-    Processor { names: &["gfx950"], shared_bytes: 160 * KIB, ..GFX942 },
+    Processor { names: &["gfx90a"], ..CDNA2 },
+    Processor { names: &["gfx940", "gfx941", "gfx942", "gfx9-4-generic"], ..CDNA3 },
+    Processor { names: &["gfx950"], ..CDNA4 },
+    Processor { names: &["gfx1010", "gfx1011", "gfx1012", "gfx1013", "gfx10-1-generic"], ..RDNA1 },
     Processor {
         names: &[
-            "gfx1010", "gfx1011", "gfx1012", "gfx1013", "gfx1030", "gfx1031", "gfx1032", "gfx1033",
-            "gfx1034", "gfx1035", "gfx1036", "gfx1100", "gfx1101", "gfx1102", "gfx1103", "gfx1150",
-            "gfx1151", "gfx1152", "gfx1153", "gfx1200", "gfx1201",
+            "gfx1030", "gfx1031", "gfx1032", "gfx1033", "gfx1034", "gfx1035", "gfx1036",
+            "gfx10-3-generic",
+            "gfx1102", "gfx1103", "gfx1150", "gfx1152", "gfx1153", "gfx11-generic",
         ],
-        ..CHECKED_AMD
+        ..RDNA2
     },
-    Processor { names: &["gfx1250", "gfx1251"], shared_bytes: 320 * KIB, ..OTHER_AMD },
-    Processor { names: &["", "sm_86", "sm_89", "sm_120", "sm_121"], ..CHECKED_NVIDIA },
-    Processor { names: &["sm_70"], shared_bytes: 96 * KIB, ..SM_80 },
-    Processor { names: &["sm_75"], waves: 8, shared_bytes: 64 * KIB, ..CHECKED_NVIDIA },
-    Processor { names: &["sm_80"], shared_bytes: 164 * KIB, ..SM_80 },
-    Processor { names: &["sm_90", "sm_100", "sm_103"], shared_bytes: 228 * KIB, ..SM_80 },
+    Processor {
+        names: &["gfx1100", "gfx1101", "gfx1151", "gfx1200", "gfx1201", "gfx12-generic"],
+        ..LARGE_RDNA
+    },
+    Processor { names: &["gfx1250", "gfx1251"], ..GFX1250 },
+
+    Processor { names: &["sm_50", "sm_53", "sm_62"], ..SM_50 },
+    // CCCL lacks sm_72, which is taken to be as sm_70.
+    Processor { names: &["sm_52", "sm_61", "sm_70", "sm_72"], shared_bytes: 96 * KIB, ..SM_50 },
+    Processor { names: &["sm_60"], simds: 2, waves: 32, registers: 1024, ..SM_50 },
+    Processor { names: &["sm_75"], waves: 8, blocks: 16, ..SM_50 },
+    Processor { names: &["sm_80"], ..SM_80 },
+    // With no name, LLVM writes PTX that any of these can run.
+    Processor { names: &["sm_86", "sm_88", ""], ..SM_86 },
+    Processor { names: &["sm_87"], shared_bytes: 164 * KIB, ..SM_86 },
+    Processor { names: &["sm_89"], ..SM_89 },
+    Processor { names: &["sm_90"], ..SM_90 },
+    Processor { names: &["sm_100"], ..SM_100 },
+    Processor { names: &["sm_103"], barriers: 32, ..SM_100 },
+    Processor {
+        names: &["sm_107"], waves: 8, blocks: 16, barriers: 16, tensor_columns: 576, ..SM_100
+    },
+    // CUDA 13 renamed sm_101.
+    Processor { names: &["sm_101", "sm_110"], waves: 12, blocks: 24, barriers: 24, ..SM_100 },
+    Processor { names: &["sm_120", "sm_121"], barriers: 24, ..SM_89 },
 ];
