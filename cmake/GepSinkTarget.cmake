@@ -41,6 +41,9 @@ endfunction()
 
 function(gepsink_define_target folder languages)
   add_library(GepSink::Plugin INTERFACE IMPORTED GLOBAL)
+  # For PTX that a later step assembles. The plugin learns the options of clang's own ptxas itself.
+  set(stated "$<JOIN:$<TARGET_PROPERTY:GEPSINK_PTXAS_OPTIONS>, >")
+  set(stated "$<$<BOOL:${stated}>:SHELL:-Xclang -mllvm -Xclang \"-gepsink-ptxas-options=${stated}\">")
   foreach(language IN LISTS languages)
     gepsink_major(${language} major)
     set(plugin "${folder}/libgepsink-llvm${major}.so")
@@ -56,6 +59,7 @@ function(gepsink_define_target folder languages)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${plugin}")
     set_property(TARGET GepSink::Plugin APPEND PROPERTY INTERFACE_COMPILE_OPTIONS
       "$<$<COMPILE_LANGUAGE:${language}>:${config}>"
+      "$<$<COMPILE_LANGUAGE:${language}>:${stated}>"
       "$<$<COMPILE_LANGUAGE:${language}>:-DGEPSINK_BUILD=0x${hash}>")
     set_property(TARGET GepSink::Plugin APPEND PROPERTY INTERFACE_LINK_OPTIONS
       "$<HOST_LINK:$<$<LINK_LANGUAGE:${language}>:${config}>>")

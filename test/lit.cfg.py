@@ -104,6 +104,7 @@ config.substitutions += [
     ("%near-ideal", f"%python -B {inputs}/near_ideal.py %plugin"),
     ("%execute", f"lli -extra-module={inputs}/table.ll"),
     ("%flow", "%python -B %root/test/flows/Inputs/flow.py %t"),
+    ("%objects", "%python %root/test/object/Inputs/objects.py %t %config"),
     ("%config", shlex.quote(f"--config={installed}/lib/gepsink-llvm{MAJOR}.cfg")),
     ("%installed", shlex.quote(str(installed))),
     ("%{path}", shlex.quote(config.environment["PATH"])),

@@ -88,7 +88,7 @@ MUTANTS = {
         "src/plan/rewrites/checks.rs", "{ Binary::SSubSat }", "{ Binary::Sub }"
     ),
     "a-lane-offset-needs-64-bits": Mutant(
-        "src/plan/rewrites/scalar.rs", " || !terms.fits(&lane, LANE_WIDTH, false)", ""
+        "src/plan/rewrites/scalar.rs", " || !terms.fits(&lane, bits, false)", ""
     ),
     "alignment-ignores-the-offset": Mutant(
         "src/plan/rewrites/pairs.rs", ".min(member.offset.trailing_zeros())", ""

@@ -1,13 +1,18 @@
 """Runs gepsink-plan, the Rust program that the wheel carries."""
 
+import contextlib
 import functools
 import json
+import math
 import subprocess
+import tempfile
 from importlib.metadata import files
 from pathlib import Path
 from typing import Any
 
 NAME = "gepsink-plan"
+# Limits are counted in short waits, so that time spent suspended is not among them.
+TICK_SECONDS = 0.1
 
 
 class GepsinkError(Exception):
@@ -31,18 +36,17 @@ def failure(status: int, stderr: str) -> GepsinkError:
 
 def ask(request: str, timeout: float, **fields: object) -> Any:
     """Return the one answer to a request."""
-    try:
-        result = subprocess.run(
-            [path()],
-            input=json.dumps({"request": request, **fields}),
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            timeout=timeout,
-            check=False,
-        )
-    except subprocess.TimeoutExpired:
-        raise GepsinkError(f"{NAME} did not finish in {timeout:g} s") from None
-    if result.returncode != 0:
-        raise failure(result.returncode, result.stderr)
-    return json.loads(result.stdout)
+    with tempfile.TemporaryFile() as question:
+        question.write(json.dumps({"request": request, **fields}).encode())
+        question.seek(0)
+        pipe = subprocess.PIPE
+        process = subprocess.Popen([path()], stdin=question, stdout=pipe, stderr=pipe)
+    with process, contextlib.ExitStack() as stack:
+        stack.callback(process.kill)
+        for _ in range(math.ceil(timeout / TICK_SECONDS)):
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                answer, messages = process.communicate(timeout=TICK_SECONDS)
+                if process.returncode != 0:
+                    raise failure(process.returncode, messages.decode(errors="replace"))
+                return json.loads(answer)
+    raise GepsinkError(f"{NAME} did not finish in {timeout:g} s")

@@ -22,7 +22,7 @@ class Row(TypedDict):
     # Why the kernel is unchanged, or has no figures.
     reason: str
     plan_name: str
-    # The reason as data: its "kind", and for some kinds a "plan" or a "cause".
+    # The reason as data: its "kind", and for some kinds a "plan", "cause" or "processor".
     why: dict[str, str]
 
 
@@ -47,8 +47,7 @@ def cells(row: Row) -> list[str]:
         for figure in COLUMNS.values()
     ]
     plan = str(row["plan"] or "stock")
-    # A row that an earlier release left in Triton's cache has no name.
-    name = row.get("plan_name", "") if row["plan"] else ""
+    name = row["plan_name"] if row["plan"] else ""
     return [row["kernel"], row["target"], plan, *changes, row["reason"], name]
 
 

@@ -64,11 +64,7 @@ impl Decomposer<'_> {
         let condition = body[id].operands[0];
         let (arms, offset) = self.arms(&body[id].operands[1..]);
         let [then, otherwise] = arms.try_into().expect("a select has two arms");
-        let own = Info {
-            divergent: body[condition].divergent,
-            block: body[condition].place.map(|place| place.block),
-            ..Info::default()
-        };
+        let own = Info::of(body, condition);
         let term = self.terms.intern_with(Term::Select(condition, then, otherwise), own);
         self.choice(id, term, offset)
     }
@@ -77,7 +73,7 @@ impl Decomposer<'_> {
         let body = self.body;
         let block = body.place(id).block;
         let (arms, offset) = self.arms(&body[id].operands);
-        let own = Info { divergent: body[id].divergent, block: Some(block), ..Info::default() };
+        let own = Info::of(body, id);
         let term = self.terms.intern_with(Term::Phi(block, arms), own);
         self.merged.entry(term).or_default().push(id);
         self.choice(id, term, offset)

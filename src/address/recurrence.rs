@@ -104,7 +104,7 @@ impl Decomposer<'_> {
             (recurrence.start, recurrence.step.clone(), recurrence.signed_step.clone());
         let header = self.body.place(phi).block;
         let advance = |this: &mut Self, step: Form| {
-            let own = Info { block: Some(header), ..Info::default() };
+            let own = Info::in_block(this.body, header);
             Form::term(step.width, this.terms.intern_with(Term::Advance { header, step }, own))
         };
         let bits = self.form(start).plus(1, &advance(self, step));

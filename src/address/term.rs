@@ -68,8 +68,31 @@ pub struct Info {
     pub divergent: bool,
     /// The last block that computes something that the term reads.
     pub block: Option<BlockId>,
+    /// The blocks in which a term that is not divergent is sure to be uniform: the first and the
+    /// last. None for all.
+    pub uniform_in: Option<(BlockId, BlockId)>,
     /// How deeply terms nest in it.
     pub depth: u32,
+}
+
+impl Info {
+    /// What a term has from reading a node.
+    pub fn of(body: &Body, node: NodeId) -> Self {
+        let divergent = body[node].divergent;
+        let own = body[node].place.map(|place| Self::in_block(body, place.block));
+        Self { divergent, ..own.unwrap_or_default() }
+    }
+
+    /// What a term has from being computed in a block.
+    pub fn in_block(body: &Body, block: BlockId) -> Self {
+        let ragged = body.cfg.loops_around(block).find(|&cycle| body.lanes.is_ragged(cycle));
+        let uniform_in = ragged.map(|cycle| (body.cfg[cycle].header, body.cfg[cycle].last));
+        Self { block: Some(block), uniform_in, ..Self::default() }
+    }
+
+    pub fn is_divergent_at(&self, block: BlockId) -> bool {
+        self.divergent || self.uniform_in.is_some_and(|(first, last)| block < first || last < block)
+    }
 }
 
 #[derive(Default)]
@@ -92,12 +115,7 @@ impl Terms {
     }
 
     pub fn leaf(&mut self, body: &Body, node: NodeId, bounds: Option<Interval>) -> TermId {
-        let info = Info {
-            bounds,
-            divergent: body[node].divergent,
-            block: body[node].place.map(|place| place.block),
-            depth: 0,
-        };
+        let info = Info { bounds, ..Info::of(body, node) };
         let entry = self.table.entry(Term::Leaf(node));
         let id = TermId::new(entry.index());
         entry.or_insert(info);
@@ -116,6 +134,8 @@ impl Terms {
         let mut info = Info { bounds: self.term_bounds(&term), ..own };
         for input in term.inputs().into_iter().map(|input| self.info(input)) {
             info.divergent |= input.divergent;
+            let ranges = info.uniform_in.into_iter().chain(input.uniform_in);
+            info.uniform_in = ranges.reduce(|a, b| (a.0.max(b.0), a.1.min(b.1)));
             info.block = info.block.max(input.block);
             info.depth = info.depth.max(input.depth + 1);
         }
@@ -133,6 +153,10 @@ impl Terms {
 
     pub fn is_divergent(&self, form: &Form) -> bool {
         form.variables().any(|term| self.info(term).divergent)
+    }
+
+    pub fn is_divergent_at(&self, form: &Form, block: BlockId) -> bool {
+        form.variables().any(|term| self.info(term).is_divergent_at(block))
     }
 
     /// Bounds on the sum of the terms and the offset, taken as integers that don't wrap.

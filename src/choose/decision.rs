@@ -36,9 +36,17 @@ pub enum Reason {
     Guessed,
     /// No plan's estimate was good enough.
     NoPromise,
-    /// Trials were wanted and can't run, so the estimates chose.
+    /// Trials were wanted and can't run.
     NoTrial {
         cause: String,
+    },
+    /// The function is no kernel, and the kernels that reach it can't be tried with it.
+    UnseenCallers {
+        cause: String,
+    },
+    /// Its addressing rules may differ from those that the rewrites rest on.
+    UncheckedProcessor {
+        processor: String,
     },
     /// The trial of stock failed, so nothing can be compared with it.
     StockUnmeasured,
@@ -60,9 +68,11 @@ impl Reason {
             Self::NoSuchPlan { plan } => format!("there is no plan {plan}"),
             Self::Guessed => "the estimates favour it".to_owned(),
             Self::NoPromise => "no plan promised a gain".to_owned(),
-            Self::NoTrial { cause } => {
-                format!("planned from the estimate, without trials: {cause}")
-            }
+            Self::NoTrial { cause } => format!("trials can't run: {cause}"),
+            Self::UnseenCallers { cause } => format!("it is no kernel, and {cause}"),
+            Self::UncheckedProcessor { processor } => format!(
+                "the addressing rules of {processor} are not checked; any-processor plans for it all the same"
+            ),
             Self::StockUnmeasured => "it could not be measured".to_owned(),
             Self::Won => format!("it was the best (trials: {trials})"),
             Self::StockIsBest => format!("no plan beat it (trials: {trials})"),
@@ -88,10 +98,14 @@ impl fmt::Display for Failure {
     }
 }
 
+/// A kernel's name in the machine code, and its figures.
+pub type Kernel = (String, Figures);
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Trial {
     pub plan: Label,
-    pub outcome: Result<Figures, Failure>,
+    /// For the kernel. A function that is none has every kernel that reaches it here, by name.
+    pub outcome: Result<Vec<Kernel>, Failure>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -101,7 +115,7 @@ pub struct Decision {
     /// In the order in which they ran. Stock's is the first, if there are any.
     pub trials: Vec<Trial>,
     /// Why there are no trials, where a report wanted figures.
-    pub no_figures: Option<String>,
+    pub no_figures: Option<Reason>,
 }
 
 impl Decision {
@@ -112,16 +126,18 @@ impl Decision {
         Self { plan, reason, trials: Vec::new(), no_figures: None }
     }
 
-    fn figures(&self, number: usize) -> Option<Figures> {
-        self.trials.iter().find(|trial| trial.plan.number == number)?.outcome.clone().ok()
+    /// The one that reports show.
+    pub fn kernel(&self, number: usize) -> Option<&Kernel> {
+        self.trials.iter().find(|trial| trial.plan.number == number)?.outcome.as_ref().ok()?.first()
     }
 
+    #[cfg(any(test, feature = "program"))]
     pub fn before(&self) -> Option<Figures> {
-        self.figures(0)
+        Some(self.kernel(0)?.1)
     }
 
     pub fn after(&self) -> Option<Figures> {
-        self.figures(self.plan.number)
+        Some(self.kernel(self.plan.number)?.1)
     }
 
     /// How many plans were compiled besides stock.

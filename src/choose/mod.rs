@@ -9,7 +9,7 @@ mod search;
 #[cfg(test)]
 mod tests;
 
-pub use decision::{Decision, Failure, Label, Reason, Trial};
+pub use decision::{Decision, Failure, Kernel, Label, Reason, Trial};
 pub use rule::Rule;
 use search::Search;
 
@@ -19,7 +19,7 @@ use crate::plan::{Plan, Plans, Wanted};
 /// Compiles plans. Plan 0 is stock.
 pub trait Backend {
     /// The error says why nothing can be compiled.
-    fn prepare(&mut self) -> Result<(), String>;
+    fn prepare(&mut self) -> Result<(), Reason>;
 
     /// One result for each plan, in their order.
     fn compile(&mut self, plans: &[Plan]) -> Vec<Result<MachineCode, Failure>>;
@@ -40,9 +40,11 @@ pub enum Method {
 }
 
 /// What is known of a function besides its plans.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Subject {
     pub processor: &'static Processor,
+    /// The processor's name, if it is not checked and the user has not opted in.
+    pub unchecked: Option<String>,
     pub bounds: Bounds,
     pub launch: Option<Launch>,
     /// Whether a launch that is not known may add shared memory.
@@ -82,6 +84,9 @@ impl<'a> Chooser<'a> {
 
     fn pick(&mut self, method: Method) -> (Plan, Reason) {
         let stock = self.plans.stock();
+        if let Some(processor) = self.subject.unchecked.clone() {
+            return (stock, Reason::UncheckedProcessor { processor });
+        }
         let offered: Vec<_> = match method {
             Method::Given(wanted) => {
                 return match self.plans.find(wanted) {
@@ -106,22 +111,20 @@ impl<'a> Chooser<'a> {
         if offered.is_empty() {
             return (stock, Reason::NoPromise);
         }
-        if let Err(cause) = self.backend.prepare() {
-            return (self.guess().unwrap_or(stock), Reason::NoTrial { cause });
+        if let Err(reason) = self.backend.prepare() {
+            return (stock, reason);
         }
         let at_once = if let Method::Together(_) = method { &offered[..] } else { &[] };
         self.try_all(&[std::slice::from_ref(&stock), at_once].concat());
-        let Ok(figures) = self.trials[0].outcome else { return (stock, Reason::StockUnmeasured) };
+        let Ok(kernels) = &self.trials[0].outcome else { return (stock, Reason::StockUnmeasured) };
 
-        let dynamic_shared_memory = self.subject.dynamic_shared_memory;
+        let (dynamic_shared_memory, loop_weight) =
+            (self.subject.dynamic_shared_memory, stock.estimate.loop_weight());
+        let rule = |&(_, stock): &Kernel| Rule { stock, dynamic_shared_memory, loop_weight };
         let search = Search {
             plans: &offered,
             stock: &stock.estimate,
-            rule: Rule {
-                stock: figures,
-                dynamic_shared_memory,
-                loop_weight: stock.estimate.loop_weight(),
-            },
+            rules: kernels.iter().map(rule).collect(),
             few_registers: self.subject.processor.few_registers,
         };
         while let Method::InTurn(most) = method
@@ -142,7 +145,12 @@ impl<'a> Chooser<'a> {
 
     fn try_all(&mut self, plans: &[Plan]) {
         let Subject { processor, launch, .. } = self.subject;
-        let read = |code: MachineCode| code.figures(processor, launch).map_err(Failure::Failed);
+        let read = |code: MachineCode| match code.kernels(processor, launch) {
+            Ok(kernels) if kernels.is_empty() => {
+                Err(Failure::Failed("it has no kernel".to_owned()))
+            }
+            read => read.map_err(Failure::Failed),
+        };
         for (plan, code) in plans.iter().zip(self.backend.compile(plans)) {
             self.trials.push(Trial { plan: plan.into(), outcome: code.and_then(read) });
         }

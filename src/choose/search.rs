@@ -12,7 +12,8 @@ const CHEAP: u32 = 2;
 pub struct Search<'a> {
     pub plans: &'a [Plan],
     pub stock: &'a Estimate,
-    pub rule: Rule,
+    /// One for each kernel. The first ranks the plans, and none may find a plan worse.
+    pub rules: Vec<Rule>,
     pub few_registers: u32,
 }
 
@@ -25,7 +26,14 @@ impl<'a> Search<'a> {
 
     fn outcome(&self, trial: &Trial) -> (&'a Plan, Option<Figures>) {
         let plan = self.plans.iter().find(|plan| plan.number == trial.plan.number);
-        (plan.expect("only these plans are tried"), trial.outcome.clone().ok())
+        (plan.expect("only these plans are tried"), trial.outcome.as_ref().ok().map(|all| all[0].1))
+    }
+
+    fn harms_no_kernel(&self, trial: &Trial) -> bool {
+        trial.outcome.as_ref().is_ok_and(|kernels| {
+            kernels.len() == self.rules.len()
+                && self.rules.iter().zip(kernels).all(|(rule, kernel)| !rule.is_worse(&kernel.1))
+        })
     }
 
     fn is_promising(&self, plan: &Plan, tried: &[Trial]) -> bool {
@@ -45,20 +53,21 @@ impl<'a> Search<'a> {
         // More only saves registers, which must be good for something, and must not have become
         // too dear already.
         let best = self.best(tried);
-        let standing = best.map_or(self.rule.stock, |best| best.1);
+        let standing = best.map_or(self.rules[0].stock, |best| best.1);
         let has_many = standing.registers > self.few_registers;
         let wants_registers =
-            standing.spill_bytes > 0 || !self.rule.dynamic_shared_memory && has_many;
+            standing.spill_bytes > 0 || !self.rules[0].dynamic_shared_memory && has_many;
         best.is_some_and(|best| best.0.number == milder.number) && has_many
-            || wants_registers && self.rule.could_afford(&figures)
+            || wants_registers && self.rules[0].could_afford(&figures)
     }
 
     /// The best plan so far, unless stock is at least as good.
     pub fn best(&self, tried: &[Trial]) -> Option<(&'a Plan, Figures)> {
-        let outcomes = tried.iter().map(|trial| self.outcome(trial));
+        let outcomes =
+            tried.iter().filter(|it| self.harms_no_kernel(it)).map(|it| self.outcome(it));
         outcomes.filter_map(|(plan, figures)| Some((plan, figures?))).fold(None, |best, plan| {
-            let standing = best.map_or(self.rule.stock, |(_, figures)| figures);
-            if self.rule.prefers(&plan.1, &standing) { Some(plan) } else { best }
+            let standing = best.map_or(self.rules[0].stock, |(_, figures)| figures);
+            if self.rules[0].prefers(&plan.1, &standing) { Some(plan) } else { best }
         })
     }
 }

@@ -51,15 +51,30 @@ impl Plans for Offer {
 }
 
 /// Gives each plan assembly of its cost. One with no registers crashes.
+#[derive(Default)]
 struct Fake {
     costs: Vec<Cost>,
+    /// The registers of a second kernel, if there is one.
+    second: Vec<u32>,
     /// The plans of each call.
     batches: Vec<Vec<usize>>,
 }
 
+fn kernel(name: &str, registers: u32) -> String {
+    let waves = (512 / registers).min(8);
+    format!(
+        "\t.type\t{name},@function\n; Kernel info:\n; NumVgprs: {registers}\n; ScratchSize: 0\n\
+         ; Occupancy: {waves}\n"
+    )
+}
+
 impl Backend for Fake {
-    fn prepare(&mut self) -> Result<(), String> {
-        if self.costs.is_empty() { Err("no tools".to_owned()) } else { Ok(()) }
+    fn prepare(&mut self) -> Result<(), Reason> {
+        if self.costs.is_empty() {
+            Err(Reason::NoTrial { cause: "no tools".to_owned() })
+        } else {
+            Ok(())
+        }
     }
 
     fn compile(&mut self, plans: &[Plan]) -> Vec<Result<MachineCode, Failure>> {
@@ -67,11 +82,9 @@ impl Backend for Fake {
         let compile = |plan: &Plan| match self.costs[plan.number] {
             (0, _) => Err(Failure::Failed("it crashed".to_owned())),
             (registers, instructions) => Ok(MachineCode {
-                assembly: format!(
-                    "{}; Kernel info:\n; NumVgprs: {registers}\n; ScratchSize: 0\n; Occupancy: {}\n",
-                    "\tv_mov_b32 v0, 0\n".repeat(instructions as usize),
-                    (512 / registers).min(8),
-                ),
+                assembly: "\tv_mov_b32 v0, 0\n".repeat(instructions as usize)
+                    + &kernel("a", registers)
+                    + &self.second.get(plan.number).map_or(String::new(), |&it| kernel("b", it)),
                 ..MachineCode::default()
             }),
         };
@@ -84,14 +97,18 @@ fn run(
     costs: &[Cost],
     choose: impl FnOnce(Chooser) -> Decision,
 ) -> (Decision, Vec<Vec<usize>>) {
-    let mut fake = Fake { costs: costs.to_vec(), batches: Vec::new() };
-    let subject = Subject {
+    let mut fake = Fake { costs: costs.to_vec(), ..Fake::default() };
+    (choose(Chooser::new(&mut Offer::new(estimates), &mut fake, subject())), fake.batches)
+}
+
+fn subject() -> Subject {
+    Subject {
+        unchecked: None,
         processor: Processor::new(Vendor::Amd, "gfx942"),
         bounds: Bounds { threads: Some(256), blocks: None },
         launch: None,
         dynamic_shared_memory: false,
-    };
-    (choose(Chooser::new(&mut Offer::new(estimates), &mut fake, subject)), fake.batches)
+    }
 }
 
 /// The plan's number, the reason, and what was compiled.
@@ -155,9 +172,30 @@ fn a_failed_trial_drops_its_plan_and_a_failed_stock_all() {
 }
 
 #[test]
-fn missing_tools_are_the_reason() {
-    let (_, reason, _) = choose(FALLING, &[], Method::InTurn(4));
-    assert_eq!(reason, Reason::NoTrial { cause: "no tools".to_owned() });
+fn without_tools_the_function_stays_stock() {
+    let expected = (0, Reason::NoTrial { cause: "no tools".to_owned() }, vec![]);
+    assert_eq!(choose(FALLING, &[], Method::InTurn(4)), expected);
+}
+
+#[test]
+fn no_method_plans_for_an_unchecked_processor() {
+    for method in [Method::Given(Wanted::Number(1)), Method::Guess, Method::InTurn(4)] {
+        let subject = Subject { unchecked: Some("gfx1250".to_owned()), ..subject() };
+        let mut fake = Fake { costs: FALLING.to_vec(), ..Fake::default() };
+        let decision = Chooser::new(&mut Offer::new(FALLING), &mut fake, subject).choose(method);
+        let reason = Reason::UncheckedProcessor { processor: "gfx1250".to_owned() };
+        assert_eq!((decision.plan.number, decision.reason), (0, reason));
+    }
+}
+
+#[test]
+fn a_plan_must_harm_no_kernel_that_reaches_the_function() {
+    let chosen = |second: [u32; 2]| {
+        let mut fake = Fake { costs: FALLING.to_vec(), second: second.to_vec(), batches: vec![] };
+        let mut offer = Offer::new(&FALLING[..2]);
+        Chooser::new(&mut offer, &mut fake, subject()).choose(Method::InTurn(4)).plan.number
+    };
+    assert_eq!((chosen([128, 128]), chosen([128, 136])), (1, 0));
 }
 
 #[test]

@@ -117,12 +117,6 @@ fn figures(function: &Function, counts: Figures, symbols: &mut Symbols) -> Resul
     })
 }
 
-/// Those of the last function, which comes after its callees.
-pub fn function(assembly: &str, processor: &Processor) -> Result<Figures, String> {
-    let Assembly { functions, counts, mut symbols, .. } = Assembly::read(assembly, processor)?;
-    figures(functions.last().ok_or(CUT_SHORT)?, counts, &mut symbols)
-}
-
 pub fn kernels(
     assembly: &str,
     processor: &Processor,

@@ -8,12 +8,11 @@ use serde::{Deserialize, Serialize};
 pub struct Figures {
     pub registers: u32,
     pub spill_bytes: u32,
-    /// Zero for a function that is no kernel.
     pub occupancy: Occupancy,
     pub instructions: u32,
     pub loop_instructions: u32,
     /// The waves that a SIMD could hold under the most favourable launch. The rule reads it, and
-    /// no report shows it. Zero for a function that is no kernel.
+    /// no report shows it.
     pub wave_limit: u32,
 }
 

@@ -33,20 +33,6 @@ pub struct MachineCode {
 }
 
 impl MachineCode {
-    /// Those of the last of its [`Self::kernels`], or of its last function if it has no kernel. The
-    /// error says why the code gives none.
-    pub fn figures(
-        &self,
-        processor: &Processor,
-        launch: Option<Launch>,
-    ) -> Result<Figures, String> {
-        match (self.kernels(processor, launch)?.pop(), processor.vendor) {
-            (Some((_, figures)), _) => Ok(figures),
-            (None, Vendor::Amd) => amdgpu::function(&self.assembly, processor),
-            (None, Vendor::Nvidia) => nvptx::function(self),
-        }
-    }
-
     /// The name and figures of each kernel, sorted by name. Registers, spills and occupancy are the
     /// kernel's own, with what it calls. Instructions are those of the whole code.
     pub fn kernels(

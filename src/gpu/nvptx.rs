@@ -1,14 +1,10 @@
 //! Makes figures from PTX, and from what ptxas and nvdisasm made of it.
 
 use super::occupancy::Block;
-use super::ptx::{self, Function, Ptx};
+use super::ptx::{Function, Ptx};
 use super::report::{self, Entry, Usage};
 use super::sass::{self, Listing};
 use super::{DEFINED_ELSEWHERE, Figures, Launch, MachineCode, Occupancy, Processor};
-
-pub fn is_kernel(ptx: &str) -> bool {
-    ptx.lines().filter_map(ptx::opening).any(|(is_kernel, _)| is_kernel)
-}
 
 struct Outputs<'a> {
     ptx: Ptx<'a>,
@@ -106,14 +102,6 @@ impl<'a> Outputs<'a> {
         };
         Ok(Figures { registers, spill_bytes, wave_limit, occupancy, ..self.counts() })
     }
-}
-
-/// Those of code with no kernel.
-pub fn function(code: &MachineCode) -> Result<Figures, String> {
-    let outputs = Outputs::read(code)?;
-    let spills = outputs.report.iter().map(|entry| entry.spill_bytes);
-    let spill_bytes = spills.fold(0, u32::saturating_add);
-    Ok(Figures { registers: outputs.listing.registers, spill_bytes, ..outputs.counts() })
 }
 
 pub fn kernels(

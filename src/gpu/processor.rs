@@ -105,9 +105,10 @@ mod tests {
         for name in ["gfx700", "fiji", "gfx942", "gfx1201", "gfx11-generic"] {
             assert_eq!(flags(Vendor::Amd, name), (true, true), "{name}");
         }
-        for name in ["gfx1250", "gfx1251", "gfx1310", "generic", "sm_90", ""] {
+        for name in ["gfx1250", "gfx1251", "gfx1310", "sm_90"] {
             assert_eq!(flags(Vendor::Amd, name), (false, false), "{name}");
         }
+        assert_eq!(flags(Vendor::Amd, "generic-hsa"), (true, false));
         for name in ["sm_50", "sm_90a", "sm_120f", ""] {
             assert_eq!(flags(Vendor::Nvidia, name), (true, true), "{name}");
         }

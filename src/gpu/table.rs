@@ -146,6 +146,8 @@ pub const PROCESSORS: &[Processor] = &[
         ],
         ..GFX9
     },
+    // With no processor named, LLVM generates code for one that has no scalar base.
+    Processor { names: &["", "generic", "generic-hsa"], is_checked: true, ..OTHER_AMD },
     Processor { names: &["gfx90a"], ..CDNA2 },
     Processor { names: &["gfx940", "gfx941", "gfx942", "gfx9-4-generic"], ..CDNA3 },
     Processor { names: &["gfx950"], ..CDNA4 },

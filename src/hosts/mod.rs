@@ -7,6 +7,7 @@ mod planning;
 #[cfg(feature = "program")]
 pub mod program;
 mod settings;
+mod toolkit;
 mod trials;
 
 use parameters::Parameters;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::plan::{Recipe, Wanted};
 
-const VALID: &str = "trials=N, plan=K, assume-no-wrap, ptxas=PATH, timeout=SECONDS, any-target, early, off and rewrites=LIST";
+const VALID: &str = "trials=N, plan=K, assume-no-wrap, ptxas=PATH, timeout=SECONDS, any-target, early, off, rewrites=LIST, any-processor and ptxas-options=OPTIONS";
 const DEFAULT_TRIALS: usize = 4;
 const DEFAULT_TIMEOUT_SECONDS: usize = 300;
 
@@ -16,6 +16,9 @@ pub struct Parameters {
     pub rewrites: Option<Recipe>,
     pub assume_no_wrap: bool,
     pub ptxas: Option<String>,
+    /// Separated by spaces.
+    pub ptxas_options: Option<String>,
+    pub any_processor: bool,
     timeout_seconds: Option<usize>,
     pub any_target: bool,
     /// Plan at compile time even if a device link follows.
@@ -38,6 +41,8 @@ impl Parameters {
                 item.split_once('=').map_or((item, None), |(name, value)| (name, Some(value)));
             let number = || value.and_then(|digits| digits.parse().ok()).ok_or_else(malformed);
             let flag = || value.is_none().then_some(true).ok_or_else(malformed);
+            let text =
+                || value.filter(|it| !it.is_empty()).map(str::to_owned).ok_or_else(malformed);
             match name {
                 "trials" => parameters.trials = Some(number()?),
                 "plan" => {
@@ -50,11 +55,9 @@ impl Parameters {
                     parameters.rewrites = Some(value.and_then(Recipe::parse).ok_or_else(malformed)?)
                 }
                 "assume-no-wrap" => parameters.assume_no_wrap = flag()?,
-                "ptxas" => {
-                    parameters.ptxas = Some(
-                        value.filter(|path| !path.is_empty()).ok_or_else(malformed)?.to_owned(),
-                    )
-                }
+                "ptxas" => parameters.ptxas = Some(text()?),
+                "ptxas-options" => parameters.ptxas_options = Some(text()?),
+                "any-processor" => parameters.any_processor = flag()?,
                 "timeout" => match number()? {
                     0 => return Err(malformed()),
                     seconds => parameters.timeout_seconds = Some(seconds),
@@ -78,6 +81,8 @@ impl Parameters {
             assume_no_wrap: self.assume_no_wrap || weaker.assume_no_wrap,
             ptxas: self.ptxas.or_else(|| weaker.ptxas.clone()),
             timeout_seconds: self.timeout_seconds.or(weaker.timeout_seconds),
+            ptxas_options: self.ptxas_options.or_else(|| weaker.ptxas_options.clone()),
+            any_processor: self.any_processor || weaker.any_processor,
             any_target: self.any_target || weaker.any_target,
             early: self.early || weaker.early,
             off: self.off || weaker.off,
@@ -113,6 +118,8 @@ impl Parameters {
             self.early.then(|| "early".to_owned()),
             self.off.then(|| "off".to_owned()),
             self.rewrites.as_ref().map(|recipe| format!("rewrites={}", recipe.name)),
+            self.any_processor.then(|| "any-processor".to_owned()),
+            self.ptxas_options.as_ref().map(|options| format!("ptxas-options={options}")),
         ];
         items.into_iter().flatten().collect()
     }

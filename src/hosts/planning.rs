@@ -13,8 +13,11 @@ pub fn mirror<'a>(function: &'a Function, parameters: &Parameters) -> Option<Mir
         .then(|| Mirror::new(function, true))?
 }
 
-pub fn subject(mirror: &Mirror) -> Subject {
+pub fn subject(mirror: &Mirror, parameters: &Parameters) -> Subject {
+    let is_allowed =
+        mirror.processor().is_checked || parameters.any_processor || parameters.any_target;
     Subject {
+        unchecked: (!is_allowed).then(|| mirror.function.processor()),
         processor: mirror.processor(),
         bounds: mirror.launch_bounds(),
         launch: None,
@@ -25,6 +28,7 @@ pub fn subject(mirror: &Mirror) -> Subject {
 pub struct Planning<'a> {
     pub planner: Planner<'a>,
     mirror: &'a Mirror<'a>,
+    parameters: &'a Parameters,
     trials: Trials<'a>,
 }
 
@@ -32,24 +36,24 @@ impl<'a> Planning<'a> {
     pub fn new(mirror: &'a Mirror<'a>, parameters: &'a Parameters) -> Self {
         let only = parameters.rewrites.clone();
         let planner = Planner::new(&mirror.body, mirror, parameters.assume_no_wrap, only);
-        Self { planner, mirror, trials: Trials::new(mirror, parameters) }
+        Self { planner, mirror, parameters, trials: Trials::new(mirror, parameters) }
+    }
+
+    pub fn method(&self) -> Method {
+        match (self.parameters.plan, self.parameters.trials()) {
+            (Some(wanted), _) => Method::Given(wanted),
+            (None, most) if most > 0 && self.mirror.target() != Target::Other => {
+                Method::InTurn(most)
+            }
+            (None, _) => Method::Guess,
+        }
     }
 
     pub fn chooser(&mut self) -> Chooser<'_> {
-        Chooser::new(&mut self.planner, &mut self.trials, subject(self.mirror))
+        Chooser::new(&mut self.planner, &mut self.trials, subject(self.mirror, self.parameters))
     }
 
     pub fn chosen(&mut self, decision: &Decision) -> Plan {
         self.planner.find(Wanted::Number(decision.plan.number)).expect("it was chosen")
-    }
-}
-
-impl Parameters {
-    pub fn method(&self) -> Method {
-        match (self.plan, self.trials()) {
-            (Some(wanted), _) => Method::Given(wanted),
-            (None, 0) => Method::Guess,
-            (None, most) => Method::InTurn(most),
-        }
     }
 }

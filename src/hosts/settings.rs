@@ -22,10 +22,13 @@ pub struct Settings {
     host: Parameters,
 }
 
-/// Reads a list that came with the code. Code must not choose a program to run.
+/// Reads a list that came with the code. Code must not choose a program to run, or its options.
 fn parse_from_code(list: &str) -> Result<Parameters, String> {
     match Parameters::parse(list)? {
         Parameters { ptxas: Some(_), .. } => Err("ptxas can't be set for one function".to_owned()),
+        Parameters { ptxas_options: Some(_), .. } => {
+            Err("ptxas-options can't be set for one function".to_owned())
+        }
         Parameters { early: true, .. } => Err("early can't be set for one function".to_owned()),
         parameters => Ok(parameters),
     }
@@ -87,7 +90,7 @@ impl Settings {
     /// Leaves the parameters on the function for the device link. Returns whether there were any.
     pub fn record(&self, function: &Function) -> bool {
         let mut parameters = self.general();
-        (parameters.ptxas, parameters.early) = (None, false);
+        (parameters.ptxas, parameters.ptxas_options, parameters.early) = (None, None, false);
         let list = parameters.list().join(";");
         if !list.is_empty() {
             function.set_attribute(RECORD, &list);

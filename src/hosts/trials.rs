@@ -1,26 +1,22 @@
 //! Trials in the host's own back end, each in a child process.
 
 use std::io::ErrorKind;
-use std::path::PathBuf;
 
-use super::Parameters;
-use crate::choose::{Backend, Failure};
+use super::{Parameters, toolkit};
+use crate::choose::{Backend, Failure, Reason};
 use crate::gpu::{MachineCode, Ptxas};
 use crate::ir::{Oracle, Target};
-use crate::llvm::{Mirror, host};
+use crate::llvm::{Callers, Mirror};
 use crate::plan::Plan;
+
+/// A function is tried with all the kernels that reach it, so with more it is left alone.
+const MAX_KERNELS: u32 = 8;
 
 pub struct Trials<'a> {
     mirror: &'a Mirror<'a>,
     parameters: &'a Parameters,
     /// For NVPTX, once it is found.
     ptxas: Option<Ptxas>,
-}
-
-/// Those that the host was told to use itself, as a device link is. The last one counts most.
-fn toolkits() -> impl Iterator<Item = PathBuf> {
-    let named = |text: String| text.strip_prefix("--cuda-path=").map(PathBuf::from);
-    host::arguments().into_iter().rev().filter_map(named)
 }
 
 impl<'a> Trials<'a> {
@@ -43,15 +39,34 @@ impl<'a> Trials<'a> {
 }
 
 impl Backend for Trials<'_> {
-    fn prepare(&mut self) -> Result<(), String> {
-        self.ptxas = match self.mirror.target() {
+    fn prepare(&mut self) -> Result<(), Reason> {
+        let no_trial = |cause: &str| Reason::NoTrial { cause: cause.to_owned() };
+        let unseen = |cause: &str| Err(Reason::UnseenCallers { cause: cause.to_owned() });
+        let Callers { kernels, is_exported, is_address_taken } = self.mirror.function.callers();
+        if is_address_taken {
+            return unseen("it may be called through a pointer");
+        } else if kernels == 0 {
+            return unseen("no kernel of this module calls it");
+        } else if kernels > MAX_KERNELS {
+            return unseen(&format!("more than {MAX_KERNELS} kernels call it"));
+        }
+        let mut is_whole_program = false;
+        match self.mirror.target() {
             _ if !self.mirror.has_back_end() => {
-                return Err("the host has no back end for this target".to_owned());
+                return Err(no_trial("the host has no back end for this target"));
             }
-            Target::Other => return Err("the target is no GPU".to_owned()),
-            Target::Amdgpu => None,
-            Target::Nvptx => Some(Ptxas::find(self.parameters.ptxas.as_deref(), toolkits())?),
-        };
+            Target::Nvptx => {
+                let real = toolkit::real_ptxas(&self.mirror.function.processor());
+                let real = real.map_err(|cause| no_trial(&cause))?;
+                is_whole_program = real.is_whole_program();
+                let ptxas = toolkit::for_trials(real, self.parameters);
+                self.ptxas = Some(ptxas.map_err(|cause| no_trial(&cause))?);
+            }
+            Target::Amdgpu | Target::Other => {}
+        }
+        if is_exported && !is_whole_program {
+            return unseen("other modules may call it");
+        }
         Ok(())
     }
 

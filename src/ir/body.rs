@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::{BlockId, Cfg, Flags, LoopId, Node, NodeId, Op, Shape, TypeId, Types, wrap};
+use super::{BlockId, Cfg, Flags, Lanes, LoopId, Node, NodeId, Op, Shape, TypeId, Types, wrap};
 
 /// The point just before an original instruction.
 ///
@@ -34,6 +34,7 @@ pub enum Stride {
 #[derive(Clone, Debug)]
 pub struct Body {
     pub cfg: Rc<Cfg>,
+    pub lanes: Rc<Lanes>,
     pub types: Types,
     /// Raised alignments of original loads, stores and global variables.
     pub alignments: BTreeMap<NodeId, u64>,
@@ -56,6 +57,7 @@ impl Body {
             })
             .collect();
         Self {
+            lanes: Rc::new(Lanes::new(&cfg, &nodes)),
             cfg: Rc::new(cfg),
             types,
             alignments: BTreeMap::new(),
@@ -93,6 +95,11 @@ impl Body {
             Op::Constant(value) => Some(value),
             _ => None,
         }
+    }
+
+    /// Whether lanes may disagree on a value when a block uses it.
+    pub fn is_divergent_at(&self, id: NodeId, block: BlockId) -> bool {
+        self.lanes.is_divergent_at(&self.cfg, &self[id], block)
     }
 
     /// Each index of a GEP.
@@ -178,7 +185,7 @@ impl Body {
 
     /// Adds an instruction with no flags.
     pub fn add(&mut self, op: Op, ty: TypeId, operands: &[NodeId], place: Place) -> NodeId {
-        let divergent = operands.iter().any(|&operand| self[operand].divergent);
+        let divergent = operands.iter().any(|&operand| self.is_divergent_at(operand, place.block));
         self.nodes.push(Node {
             op,
             ty,

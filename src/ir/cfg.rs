@@ -18,6 +18,8 @@ pub struct Block {
     /// One entry for each edge.
     pub predecessors: Vec<BlockId>,
     pub dominator: Option<BlockId>,
+    /// The first block that every path from it to an exit passes.
+    pub post_dominator: Option<BlockId>,
     /// Its span in a walk of the dominator tree; empty if the block is unreachable.
     pub subtree: Range<u32>,
     pub innermost: Option<LoopId>,

@@ -92,6 +92,7 @@ impl Fixture {
             nodes: self.blocks.last().map_or(0, |block| block.nodes.end)..self.instructions.len(),
             predecessors: above.into_iter().chain(innermost.map(|_| BlockId::new(index))).collect(),
             dominator: above,
+            post_dominator: None,
             subtree: index as u32..u32::MAX,
             innermost,
         });

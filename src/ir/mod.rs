@@ -10,6 +10,7 @@ mod cfg;
 mod diff;
 #[cfg(test)]
 pub mod fixture;
+mod lanes;
 mod limit;
 mod node;
 mod oracle;
@@ -20,6 +21,7 @@ pub use body::{Body, Place, Stride};
 pub use branch::{Relation, Test};
 pub use cfg::{Block, BlockId, Cfg, Loop, LoopId};
 pub use diff::Diff;
+pub use lanes::Lanes;
 pub use limit::Limit;
 pub use node::{Binary, Callee, Cast, Flags, Node, NodeId, Op, Predicate};
 pub use oracle::{Declaration, Facts, Oracle, Target, Trips};

@@ -120,6 +120,8 @@ bitflags::bitflags! {
         const VOLATILE = 128;
         /// A call whose attributes or metadata can make its result poison. Never set anew.
         const ANNOTATED = 256;
+        /// A call that may read the registers of other lanes. The reader sets it.
+        const CROSS_LANE = 512;
     }
 }
 
@@ -131,6 +133,6 @@ pub struct Node {
     pub flags: Flags,
     /// None for arguments and constants. An original instruction is its own place.
     pub place: Option<Place>,
-    /// Whether lanes may disagree. This guides costs, and no proof rests on it.
+    /// Whether lanes may disagree where it is computed. See also [`super::Body::is_divergent_at`].
     pub divergent: bool,
 }

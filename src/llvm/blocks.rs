@@ -87,6 +87,7 @@ impl<'a> Blocks<'a> {
                 nodes: 0..0,
                 predecessors: Vec::new(),
                 dominator: info.dominator.map(|dominator| ids[&dominator]),
+                post_dominator: info.post_dominator.map(|below| ids[&below]),
                 subtree: info.subtree_start..info.subtree_end,
                 innermost,
             });

@@ -17,6 +17,14 @@ use serde::de::DeserializeOwned;
 const RESULT: i32 = 3;
 /// A child that does nothing for this long is stuck.
 const PATIENCE: Duration = Duration::from_secs(1);
+/// The host looks at the child this often. Time that passes without a look, as while the host is
+/// suspended, does not count.
+const TICK: Duration = Duration::from_millis(100);
+
+/// The child's group holds any ptxas that it started.
+extern "C" fn end_group(_: i32) {
+    unsafe { libc::kill(0, libc::SIGKILL) };
+}
 
 extern "C" fn exit_at_once() {
     unsafe { libc::_exit(1) }
@@ -24,13 +32,20 @@ extern "C" fn exit_at_once() {
 
 /// Cuts the child off from what it shares with the host: its files, and the handlers that
 /// would flush or delete them.
-unsafe fn detach(socket: i32) {
+unsafe fn detach(socket: i32, host: libc::pid_t) {
     unsafe {
         libc::setpgid(0, 0);
-        libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL);
         libc::setrlimit(libc::RLIMIT_CORE, &libc::rlimit { rlim_cur: 0, rlim_max: 0 });
         for signal in 1..libc::SIGRTMIN() {
             libc::signal(signal, libc::SIG_DFL);
+        }
+        let mut none = std::mem::zeroed();
+        libc::sigemptyset(&raw mut none);
+        libc::sigprocmask(libc::SIG_SETMASK, &raw const none, std::ptr::null_mut());
+        libc::signal(libc::SIGTERM, end_group as extern "C" fn(i32) as usize);
+        libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGTERM);
+        if libc::getppid() != host {
+            libc::_exit(1);
         }
         libc::atexit(exit_at_once);
         libc::dup2(socket, RESULT);
@@ -44,7 +59,6 @@ unsafe fn detach(socket: i32) {
 struct Child {
     id: libc::pid_t,
     socket: UnixStream,
-    has_ended: bool,
 }
 
 impl Child {
@@ -54,9 +68,10 @@ impl Child {
         finish: impl Fn(T) -> R,
     ) -> io::Result<Self> {
         let (socket, theirs) = UnixStream::pair()?;
+        let host = std::process::id().cast_signed();
         match unsafe { libc::fork() } {
             0 => {
-                unsafe { detach(theirs.as_raw_fd()) };
+                unsafe { detach(theirs.as_raw_fd(), host) };
                 _ = panic::catch_unwind(AssertUnwindSafe(|| {
                     let mut socket = unsafe { UnixStream::from_raw_fd(RESULT) };
                     let computed = compute();
@@ -66,7 +81,7 @@ impl Child {
                 unsafe { libc::_exit(1) }
             }
             ..0 => Err(io::Error::last_os_error()),
-            id => Ok(Self { id, socket, has_ended: false }),
+            id => Ok(Self { id, socket }),
         }
     }
 
@@ -79,11 +94,12 @@ impl Child {
         (time.tv_sec, time.tv_nsec)
     }
 
-    /// None if it is stuck.
-    fn result(&mut self, limit: Duration, started: Instant) -> io::Result<Option<Vec<u8>>> {
-        let (mut bytes, mut part) = (Vec::new(), [0; 4096]);
-        let (mut used, mut since) = (self.processor_time(), Instant::now());
-        self.socket.set_read_timeout(Some(PATIENCE))?;
+    /// None if it is stuck. Its time is taken from `left`.
+    fn result(&mut self, left: &mut Duration) -> io::Result<Option<Vec<u8>>> {
+        let (mut bytes, mut part) = (Vec::new(), vec![0; 1 << 16]);
+        let (mut used, mut idle, mut looked) =
+            (self.processor_time(), Duration::ZERO, Instant::now());
+        self.socket.set_read_timeout(Some(TICK))?;
         loop {
             // A signal in the host, such as a profiler's, interrupts a read before it times out.
             match self.socket.read(&mut part) {
@@ -94,13 +110,22 @@ impl Child {
                 {
                     return Err(error);
                 }
-                Err(_) if started.elapsed() >= limit => return Err(ErrorKind::TimedOut.into()),
-                Err(_) if !bytes.is_empty() || since.elapsed() < PATIENCE => {}
-                Err(_) if self.processor_time() == used => return Ok(None),
-                Err(_) => (used, since) = (self.processor_time(), Instant::now()),
+                Err(_) => {
+                    let passed =
+                        std::mem::replace(&mut looked, Instant::now()).elapsed().min(2 * TICK);
+                    *left = left.checked_sub(passed).ok_or(ErrorKind::TimedOut)?;
+                    let before = std::mem::replace(&mut used, self.processor_time());
+                    idle = if bytes.is_empty() && used == before {
+                        idle + passed
+                    } else {
+                        Duration::ZERO
+                    };
+                    if idle >= PATIENCE {
+                        return Ok(None);
+                    }
+                }
             }
         }
-        self.has_ended = true;
         Ok(Some(bytes.get(1..).unwrap_or_default().to_vec()))
     }
 }
@@ -108,11 +133,9 @@ impl Child {
 impl Drop for Child {
     fn drop(&mut self) {
         unsafe {
-            if !self.has_ended {
-                // Its group holds any ptxas that it started.
-                libc::kill(-self.id, libc::SIGKILL);
-                libc::kill(self.id, libc::SIGKILL);
-            }
+            // Even one that has ended may have left a ptxas behind.
+            libc::kill(-self.id, libc::SIGKILL);
+            libc::kill(self.id, libc::SIGKILL);
             while libc::waitpid(self.id, std::ptr::null_mut(), 0) < 0
                 && io::Error::last_os_error().kind() == ErrorKind::Interrupted
             {}
@@ -127,9 +150,9 @@ pub fn in_child<T, R: Serialize + DeserializeOwned>(
     compute: impl Fn() -> T,
     finish: impl Fn(T) -> R,
 ) -> io::Result<Option<R>> {
-    let started = Instant::now();
+    let mut left = limit;
     loop {
-        if let Some(result) = Child::start(&compute, &finish)?.result(limit, started)? {
+        if let Some(result) = Child::start(&compute, &finish)?.result(&mut left)? {
             return Ok(serde_json::from_slice(&result).ok());
         }
     }

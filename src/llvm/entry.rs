@@ -50,7 +50,7 @@ extern "C" fn plugin_info() -> PluginInfo {
 
 /// A callback can only decline, and LLVM would then say "unknown pass".
 fn or_stop(pass: Result<Pass, String>) -> Box<Pass> {
-    pass.map_or_else(|cause| ffi::gepsink_usage_error(cause.as_str().into()), Box::new)
+    pass.map_or_else(|cause| host::stop(&format!("error: {cause}")), Box::new)
 }
 
 #[unsafe(no_mangle)]

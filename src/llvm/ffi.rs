@@ -81,10 +81,31 @@ pub struct Facts {
 #[derive(Default)]
 pub struct BlockInfo<'a> {
     pub dominator: Option<BasicBlock<'a>>,
+    pub post_dominator: Option<BasicBlock<'a>>,
     pub header: Option<BasicBlock<'a>>,
     pub outer_header: Option<BasicBlock<'a>>,
     pub subtree_start: u32,
     pub subtree_end: u32,
+}
+
+#[repr(C)]
+pub struct CallInfo<'a> {
+    /// The text of inline asm, or the callee's name. Empty for what is no call.
+    pub name: Text<'a>,
+    pub is_asm: bool,
+    pub is_intrinsic: bool,
+    pub is_convergent: bool,
+    /// It reads or writes memory, and only through its arguments.
+    pub is_access: bool,
+}
+
+/// The kernels that reach a function through direct calls. A kernel reaches itself.
+#[repr(C)]
+pub struct Callers {
+    pub kernels: u32,
+    /// These are about any function on the way down from a kernel.
+    pub is_exported: bool,
+    pub is_address_taken: bool,
 }
 
 #[unsafe(no_mangle)]
@@ -111,7 +132,6 @@ unsafe extern "C" {
     #[cfg(not(llvm = "18"))]
     pub fn gepsink_plugin_info(info: *mut c_void, version: *const std::ffi::c_char);
     pub safe fn gepsink_write(stream: &mut Stream, text: Text);
-    pub safe fn gepsink_usage_error(message: Text) -> !;
 
     // options.cpp
     pub safe fn gepsink_register_options();
@@ -152,6 +172,14 @@ unsafe extern "C" {
     pub safe fn gepsink_has_dynamic_shared_memory(run: &Run) -> bool;
     pub fn gepsink_compile(run: &Run, processor: Text, features: Text, assembly: Buffer);
 
+    // marker.cpp
+    pub safe fn gepsink_add_link_marker(run: &Run, message: Text);
+    pub safe fn gepsink_silence_link_marker(run: &Run);
+
+    // reach.cpp
+    pub safe fn gepsink_is_kernel(run: &Run) -> bool;
+    pub safe fn gepsink_callers(run: &Run) -> Callers;
+
     // values.cpp
     pub safe fn gepsink_flags(value: Value) -> u32;
     pub fn gepsink_set_flags(instruction: InstructionValue, flags: u32);
@@ -162,6 +190,7 @@ unsafe extern "C" {
     pub safe fn gepsink_has_operand_bundles(call: CallSiteValue) -> bool;
     pub fn gepsink_position_at_start(builder: LLVMBuilderRef);
     pub safe fn gepsink_is_target_intrinsic(callee: FunctionValue) -> bool;
+    pub safe fn gepsink_call_info(value: Value<'_>) -> CallInfo<'_>;
     pub safe fn gepsink_is_memory_intrinsic(call: CallSiteValue) -> bool;
     pub safe fn gepsink_names_new(run: &Run) -> *mut Names;
     pub fn gepsink_names_drop(names: *mut Names);

@@ -83,6 +83,23 @@ impl<'run> Function<'run> {
         self.value.get_enum_attribute(AttributeLoc::Function, kind).is_some()
     }
 
+    pub fn is_kernel(&self) -> bool {
+        ffi::gepsink_is_kernel(self.run)
+    }
+
+    pub fn callers(&self) -> ffi::Callers {
+        ffi::gepsink_callers(self.run)
+    }
+
+    /// Makes a back end print the message as a warning, unless the planner sees the module first.
+    pub fn add_link_marker(&self, message: &str) {
+        ffi::gepsink_add_link_marker(self.run, message.into());
+    }
+
+    pub fn silence_link_marker(&self) {
+        ffi::gepsink_silence_link_marker(self.run);
+    }
+
     /// Whether anyone reads the remarks.
     pub fn wants_remarks(&self) -> bool {
         ffi::gepsink_wants_remarks(self.run)

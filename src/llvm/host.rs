@@ -67,7 +67,12 @@ pub(super) fn refuse_another_version() {
         ),
         None => "the host does not export LLVM's symbols, so it can't run plugins".to_owned(),
     };
-    eprintln!("gepsink: error: this plugin was built for LLVM {BUILT_FOR}, but {problem}.");
+    stop(&format!("gepsink: error: this plugin was built for LLVM {BUILT_FOR}, but {problem}."))
+}
+
+/// Ends the host as an ordinary error does. LLVM's fatal errors would ask for a bug report.
+pub(super) fn stop(message: &str) -> ! {
+    eprintln!("{message}");
     // This deletes the output files that the host has begun.
     if let Some(function) = symbol(c"_ZN4llvm3sys20RunInterruptHandlersEv") {
         let clean_up = unsafe { transmute::<*mut c_void, extern "C" fn()>(function) };

@@ -16,7 +16,7 @@ use crate::remark::Remark;
 
 pub struct Mirror<'a> {
     pub body: Body,
-    pub(super) function: &'a Function<'a>,
+    pub function: &'a Function<'a>,
     pub(super) originals: Originals<'a>,
     processor: &'static Processor,
     facts: RefCell<FxHashMap<NodeId, Facts>>,

@@ -31,7 +31,7 @@ mod types;
 mod value;
 mod write;
 
-pub use ffi::gepsink_sink_is_disabled as sink_is_disabled;
+pub use ffi::{Callers, gepsink_sink_is_disabled as sink_is_disabled};
 pub use function::Function;
 pub use mirror::Mirror;
 #[cfg(feature = "program")]

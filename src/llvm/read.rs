@@ -10,7 +10,7 @@ use super::types::TypeReader;
 use super::value::{Type, Value, incoming_blocks, successors};
 use super::{Function, ffi, opcodes};
 use crate::ir::{
-    Binary, BlockId, Body, Callee, Cfg, Flags, Node, NodeId, Op, Place, Shape, TypeId,
+    Binary, BlockId, Body, Callee, Cfg, Flags, Node, NodeId, Op, Place, Shape, Target, TypeId,
 };
 
 /// The LLVM objects behind a body's original nodes, types and blocks.
@@ -46,6 +46,7 @@ pub fn read<'a>(
         node.divergent = with_divergence
             && (node.place.is_some() || node.op == Op::Argument)
             && ffi::gepsink_is_divergent(function.run, value);
+        node.flags.set(Flags::CROSS_LANE, reads_other_lanes(value, function.target()));
         nodes.push(node);
     }
     // A rewrite may step over these, and only the data layout knows their sizes.
@@ -57,6 +58,20 @@ pub fn read<'a>(
     let body = Body::new(Cfg::new(blocks.blocks, blocks.loops), types.types, nodes);
     let types = types.ids.into_iter().map(|(ty, id)| (id, ty)).collect();
     Some((body, Originals { values, types, blocks: blocks.originals }))
+}
+
+/// Whether it is a call that may see what an operand is in another lane.
+fn reads_other_lanes(value: Value, target: Target) -> bool {
+    let call = ffi::gepsink_call_info(value);
+    match target {
+        // Any instruction can read another lane through DPP.
+        Target::Amdgpu => {
+            call.is_asm || call.is_convergent && !(call.is_intrinsic && call.is_access)
+        }
+        // In PTX's other collective instructions, every lane that is read takes part.
+        _ if call.is_asm || call.is_intrinsic => call.name.to_text().contains("shfl"),
+        _ => call.is_convergent,
+    }
 }
 
 /// Whether it is an integer or a pointer that is `undef` or `poison`.

@@ -2,6 +2,7 @@
 
 use super::buffer::Buffer;
 use crate::ir::{Body, Callee, Flags, NodeId, Op, Oracle, Place, Target, TypeId};
+use crate::rewrite::cross_lane::Exposed;
 use crate::subscripts::Reference;
 
 /// AMDGPU address spaces.
@@ -78,8 +79,10 @@ pub fn accesses(body: &Body, oracle: &dyn Oracle) -> Vec<Access> {
             && body[access.user].op == Op::Call(Callee::Accessor)
             && !body[access.address].divergent
     };
-    let mut found = all_accesses(body, oracle);
-    found.retain(|access| body[access.address].place.is_some() && !must_stay(access));
+    let (mut found, exposed) = (all_accesses(body, oracle), Exposed::new(body, oracle.target()));
+    found.retain(|access| {
+        body[access.address].place.is_some() && !must_stay(access) && !exposed.contains(access.user)
+    });
     found
 }
 

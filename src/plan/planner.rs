@@ -7,6 +7,8 @@ use super::draft::{self, Draft};
 use super::estimate::{Estimate, estimate};
 use super::recipe::{Recipe, STOCK, Wanted};
 use crate::ir::{Body, Diff, Oracle};
+use crate::remark::Remark;
+use crate::rewrite::cross_lane;
 
 #[derive(Clone)]
 pub struct Plan {
@@ -37,6 +39,8 @@ pub struct Planner<'a> {
     made: Vec<(Rc<Draft>, usize)>,
     /// Indexed by their numbers, with the signatures of their edits.
     plans: Vec<(Plan, u64)>,
+    /// Whether any was dropped for the sake of other lanes.
+    has_dropped_plans: bool,
 }
 
 impl<'a> Planner<'a> {
@@ -57,8 +61,15 @@ impl<'a> Planner<'a> {
             analysis: Analysis::new(body, oracle, assume_no_wrap),
             recipes: only.map_or_else(|| Recipe::all(oracle.target()), |recipe| vec![recipe]),
             made: Vec::new(),
+            has_dropped_plans: false,
             plans: vec![(stock, Diff::default().signature(body))],
         }
+    }
+
+    /// What kept accesses apart, or plans from being made so far.
+    pub fn obstacles(&self) -> Vec<Remark> {
+        let dropped = self.has_dropped_plans.then(|| cross_lane::remark("a plan"));
+        self.analysis.obstacles().into_iter().chain(dropped).collect()
     }
 
     /// False if every recipe has run.
@@ -72,7 +83,12 @@ impl<'a> Planner<'a> {
 
         let (original, oracle) = (self.analysis.decomposer.body, self.analysis.decomposer.oracle);
         let signature = Diff::new(original, &draft.body).signature(&draft.body);
-        let number = self.plans.iter().position(|plan| plan.1 == signature).unwrap_or_else(|| {
+        let known = self.plans.iter().position(|plan| plan.1 == signature).or_else(|| {
+            let is_safe = cross_lane::is_safe(original, &draft.body, oracle.target());
+            self.has_dropped_plans |= !is_safe;
+            (!is_safe).then_some(0)
+        });
+        let number = known.unwrap_or_else(|| {
             let (number, estimate) = (self.plans.len(), estimate(&draft.body, oracle));
             let plan = Plan { number, recipe: recipe.clone(), estimate, draft: draft.clone() };
             self.plans.push((plan, signature));

@@ -49,8 +49,11 @@ impl<'a> Builder<'a> {
         let place = self.hoisted(place, operands);
         let twins = self.twins.entry((op, ty, operands.into())).or_default();
         let body = &mut self.body;
+        let is_divergent = operands.iter().any(|&it| body.is_divergent_at(it, place.block));
         let serves = |&&twin: &&NodeId| {
-            body.is_available(twin, place) && flags_always_hold(body, self.oracle, twin)
+            body.is_available(twin, place)
+                && body.is_divergent_at(twin, place.block) <= is_divergent
+                && flags_always_hold(body, self.oracle, twin)
         };
         twins.iter().rev().take(MAX_TWINS).find(serves).copied().unwrap_or_else(|| {
             let new = body.add(op, ty, operands, place);

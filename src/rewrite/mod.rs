@@ -5,6 +5,7 @@
 
 mod builder;
 mod copy;
+pub mod cross_lane;
 mod defined;
 mod expand;
 pub mod flags;

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::Defined;
 use crate::address::{Decomposer, Form, Term};
-use crate::ir::{Body, NodeId, Place};
+use crate::ir::{BlockId, Body, NodeId, Place};
 
 struct Candidate {
     node: NodeId,
@@ -20,6 +20,7 @@ struct Candidate {
 
 pub struct Reuse {
     nodes: Vec<NodeId>,
+    block: BlockId,
     by_width: FxHashMap<u32, Vec<Candidate>>,
 }
 
@@ -28,7 +29,11 @@ impl Reuse {
         let usable = |&id: &NodeId| {
             body.width(id).is_some_and(|width| width > 1) && body.is_available(id, place)
         };
-        Self { nodes: defined.nodes().filter(usable).collect(), by_width: FxHashMap::default() }
+        Self {
+            nodes: defined.nodes().filter(usable).collect(),
+            block: place.block,
+            by_width: FxHashMap::default(),
+        }
     }
 
     fn candidates(&mut self, decomposer: &mut Decomposer, width: u32) -> &[Candidate] {
@@ -45,7 +50,8 @@ impl Reuse {
                     let form = decomposer.resized(node, width, signed);
                     // Lanes can cancel out of a form, and a uniform user must stay uniform.
                     if form.as_constant().is_none()
-                        && body[node].divergent <= decomposer.terms.is_divergent(&form)
+                        && body.is_divergent_at(node, self.block)
+                            <= decomposer.terms.is_divergent_at(&form, self.block)
                     {
                         candidates.push(Candidate { node, signed, form });
                     }

@@ -1,9 +1,9 @@
-// One flag runs the planner on the device half of a CUDA file, with trials if
-// ptxas is at hand.
+// One flag runs the planner on the device half of a CUDA file.
 
 // DEFINE: %{clang} = clang -nogpuinc -nogpulib --offload-arch=sm_90 --cuda-device-only -O2 -S %s \
 // DEFINE:   --cuda-feature=+ptx80 -fpass-plugin=%plugin -Rpass=gepsink -o %t
-// RUN: %{clang} 2>&1 | FileCheck %s
+// RUN: env GEPSINK_OPTIONS=trials=0 %{clang} 2>&1 | FileCheck %s
+// RUN: %{clang} --cuda-path=%cuda 2>&1 | FileCheck %s --check-prefixes=CHECK,TRIAL
 // RUN: env CUDA_PATH=%cuda %{clang} 2>&1 | FileCheck %s --check-prefixes=CHECK,TRIAL
 
 extern __attribute__((shared)) float in[];

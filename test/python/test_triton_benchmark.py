@@ -12,7 +12,7 @@ COMMAND = ("-m", "gepsink.benchmark")
 @pytest.fixture
 def mock(in_triton):
     def run(*codes, match="matmul"):
-        return in_triton("3.9.0", MOCK, *codes, "--match", match, "--rounds", "3")
+        return in_triton("3.6.0", MOCK, *codes, "--match", match, "--rounds", "3")
 
     return run
 
@@ -20,7 +20,7 @@ def mock(in_triton):
 def test_the_table_has_figures_times_and_means(mock):
     result = mock("slow", "quick", "quickest", match="attention")
     assert result.returncode == 0, result.stderr
-    assert result.stdout.startswith("Mock GPU, Triton 3.9.0")
+    assert result.stdout.startswith("Mock GPU, Triton 3.6.0")
     for text in (
         "| attention | stock | - | 128 | 900 | 4.0000 | 0.0% | - | finite |",
         "| attention | gepsink | 1 | 96 | 800 | 2.0000 | 0.0% | 2.000 | identical |",
@@ -76,7 +76,10 @@ def test_the_same_machine_code_is_not_a_speedup(mock):
 
 @pytest.mark.parametrize(
     ("version", "target", "planned_alike"),
-    [("3.6.0", "gfx942", True), ("3.9.0", "sm_90", False)],
+    [
+        ("3.6.0", "gfx942", True),
+        pytest.param("3.9.0", "sm_90", False, marks=pytest.mark.slow),
+    ],
 )
 def test_compile_only_reports_each_variant(in_triton, version, target, planned_alike):
     result = in_triton(version, *COMMAND, "--compile-only", target, "--match", "matmul")
@@ -96,6 +99,6 @@ def test_compile_only_reports_each_variant(in_triton, version, target, planned_a
     ],
 )
 def test_it_says_why_it_cannot_start(in_triton, options, message):
-    result = in_triton("3.9.0", *COMMAND, *options)
+    result = in_triton("3.6.0", *COMMAND, *options)
     assert (result.returncode, result.stdout) == (2, "")
     assert message in result.stderr

@@ -133,6 +133,18 @@ class Scenarios(unittest.TestCase):
         self.assertEqual(row_of(named)["why"], {"kind": "asked", "plan": "share+rows"})
         self.assertRegex(gepsink.triton.report(), r"(?m) share\+rows$")
 
+    def test_an_unchecked_processor_stays_stock_with_one_warning(self):
+        target = GPUTarget("hip", "gfx1250", 32)
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            with gepsink.triton.enable(plan=1, assume_no_wrap=True):
+                kernels = [compile(f, target) for f in (rows, calls)]
+        (warning,) = [str(w.message) for w in caught if "gepsink" in str(w.message)]
+        self.assertIn("rules of gfx1250 are not checked", warning)
+        self.assertEqual(kernels[0].kernel, compile(target=target).kernel)
+        with gepsink.triton.enable(plan=1, assume_no_wrap=True, any_processor=True):
+            self.assertEqual(row_of(compile(target=target))["plan"], 1)
+
     def test_occupancy_counts_shared_memory(self):
         with gepsink.triton.enable(plan=0):
             kernel = compile(product, num_warps=1)

@@ -20,6 +20,11 @@ from gepsink.triton._options import Options
 __all__ = ["disable", "enable", "expand_configs", "report", "tune_plans"]
 
 OLDEST_TRITON = (3, 6)
+IS_SUPPORTED = tuple(map(int, triton.__version__.split(".")[:2])) >= OLDEST_TRITON
+
+# A compilation that is launched before `enable`, and starts after it, must stay stock.
+if IS_SUPPORTED:
+    _hooks.patch_triton()
 
 
 def enable(
@@ -28,18 +33,20 @@ def enable(
     assume_no_wrap: bool = False,
     plan: int | str | None = None,
     timeout: int = Options.timeout,
+    any_processor: bool = False,
 ) -> contextlib.ExitStack:
     """Plan every kernel that is compiled from now on, in any thread.
 
     `trials` plans are compiled beside stock, each in at most `timeout` seconds, and the
     best is kept. `plan`, a number or a name, applies that plan whatever its figures.
     With `assume_no_wrap` you promise that no index arithmetic overflows.
+    `any_processor` also plans for GPUs whose addressing rules are not checked.
 
     In a `with` statement, the earlier state comes back at the end.
     """
-    options = Options(trials, assume_no_wrap, plan, timeout)
+    options = Options(trials, assume_no_wrap, plan, timeout, any_processor)
     scope = contextlib.ExitStack()
-    if tuple(map(int, triton.__version__.split(".")[:2])) < OLDEST_TRITON:
+    if not IS_SUPPORTED:
         message = f"gepsink stays off: it needs Triton 3.6, not {triton.__version__}"
         warnings.warn(message, RuntimeWarning, stacklevel=2)
     else:

@@ -11,22 +11,30 @@ import pickle
 import signal
 import sys
 import tempfile
+import threading
 import time
 import warnings
 from collections.abc import Callable, Mapping
 from typing import Generic, NoReturn, TypeVar
 
-from gepsink._program import GepsinkError
+from gepsink._program import TICK_SECONDS, GepsinkError
 
 Result = TypeVar("Result")
 POLL_SECONDS = 0.002
+
+
+def end_with(parent: int) -> None:
+    """Kill this process's group, and so any ptxas in it, once the parent is gone."""
+    while os.getppid() == parent:
+        time.sleep(TICK_SECONDS)
+    os.killpg(0, signal.SIGKILL)
 
 
 class Child(Generic[Result]):
     def __init__(self, work: Callable[[], Result], files: contextlib.ExitStack) -> None:
         self.output = files.enter_context(tempfile.TemporaryFile())
         self.messages = files.enter_context(tempfile.TemporaryFile())
-        self.started = time.monotonic()
+        self.parent, self.seconds = os.getpid(), 0.0
         self.status: int | None = None
         self.id = os.fork()
         if self.id == 0:
@@ -38,6 +46,7 @@ class Child(Generic[Result]):
             # A finalizer would act on the parent's GPU or files.
             gc.disable()
             os.setpgid(0, 0)
+            threading.Thread(target=end_with, args=[self.parent], daemon=True).start()
             for descriptor in (1, 2):
                 os.dup2(self.messages.fileno(), descriptor)
             sys.stdout = sys.stderr = open(2, "w", closefd=False)
@@ -92,13 +101,16 @@ def run_all(
             while waiting and len(running) < len(os.sched_getaffinity(0)):
                 name = waiting.pop(0)
                 running[name] = Child(jobs[name], files)
+            start = time.monotonic()
             time.sleep(POLL_SECONDS)
+            passed = min(time.monotonic() - start, TICK_SECONDS)
             for name, child in list(running.items()):
+                child.seconds += passed
                 if child.has_ended():
                     result = running.pop(name).result()
                     if isinstance(result, GepsinkError):
                         raise GepsinkError(f"{name} did not compile: {result}")
                     results[name] = result
-                elif time.monotonic() - child.started > timeout:
+                elif child.seconds > timeout:
                     raise GepsinkError(f"{name} did not compile in {timeout:g} s")
     return {name: results[name] for name in jobs}

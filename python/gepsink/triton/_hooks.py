@@ -20,7 +20,7 @@ from triton.compiler import CompiledKernel
 from triton.runtime import jit
 
 from gepsink._report import Row
-from gepsink.triton._kernel import ERROR, Compilation
+from gepsink.triton._kernel import ERROR, Compilation, warn_once
 from gepsink.triton._options import Options
 
 # None while gepsink is off.
@@ -87,6 +87,8 @@ def load_kernel(original: Any, kernel: Any, *arguments: Any, **named: Any) -> No
     original(kernel, *arguments, **named)
     if row := getattr(kernel.metadata, "gepsink_report", None):
         rows[kernel.hash] = row
+        if row["why"]["kind"] == "unchecked-processor":
+            warn_once(row["target"], row["kernel"], row["reason"])
         if row["reason"].startswith(ERROR):
             # The cause may pass. Without its index, the entry is compiled again.
             for path in map(Path, kernel.metadata_group.values()):
@@ -104,7 +106,6 @@ def patch(owner: Any, name: str, replacement: Callable[..., Any]) -> None:
     setattr(owner, name, patched)
 
 
-@functools.cache
 def patch_triton() -> None:
     for name in backends.keys() & {"amd", "nvidia"}:
         patch(backends[name].compiler, "parse_options", parse_options)
@@ -116,7 +117,6 @@ def patch_triton() -> None:
 
 def switch(options: Options | None) -> None:
     global current
-    patch_triton()
     if options:
         known[options.cache_key] = options
     current = options

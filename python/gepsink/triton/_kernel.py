@@ -1,4 +1,4 @@
-"""One compilation of one kernel: Triton's back end, for the plans that Rust asks for."""
+"""One compilation of one kernel: Triton's back end, for each plan that is asked for."""
 
 import contextlib
 import io
@@ -26,9 +26,9 @@ ERROR = "error: "
 warned: set[str] = set()
 
 
-def warn_once(kernel: str, cause: str) -> None:
-    if kernel not in warned:
-        warned.add(kernel)
+def warn_once(subject: str, kernel: str, cause: str) -> None:
+    if subject not in warned:
+        warned.add(subject)
         message = printable(f"gepsink left {kernel} as it was: {cause}")
         try:
             warnings.warn(message, RuntimeWarning, stacklevel=1)
@@ -180,7 +180,7 @@ class Compilation(dict[str, Stage]):
             name = found[1] if found else str(metadata.get("name", "a kernel"))
             cause = str(error) if isinstance(error, GepsinkError) else repr(error)
             cause = cause.partition("\n")[0]
-            warn_once(name, cause)
+            warn_once(name, name, cause)
             module, row = stock, failed(name, self.processor, cause)
         metadata["gepsink_report"] = row
         return module

@@ -6,6 +6,9 @@ from functools import cache, cached_property
 from gepsink import __version__
 from gepsink._program import ask
 
+# Kernels in Triton's cache from before a wrong result was corrected must not be used.
+REVISION = 1
+
 
 @cache
 def plan_names() -> list[str]:
@@ -19,6 +22,7 @@ class Options:
     assume_no_wrap: bool = False
     plan: int | str | None = None
     timeout: int = 120
+    any_processor: bool = False
 
     def __post_init__(self) -> None:
         for name, least in {"trials": 0, "plan": 0, "timeout": 1}.items():
@@ -29,8 +33,9 @@ class Options:
                     raise ValueError(f"gepsink: plan is {value!r}, not one of {names}")
             elif not is_valid and (name, value) != ("plan", None):
                 raise ValueError(f"gepsink: {name} is {value!r}, not an int >= {least}")
-        if self.assume_no_wrap not in (False, True):
-            raise ValueError("gepsink: assume_no_wrap must be True or False")
+        for name in ("assume_no_wrap", "any_processor"):
+            if getattr(self, name) not in (False, True):
+                raise ValueError(f"gepsink: {name} must be True or False")
 
     @property
     def parameters(self) -> str:
@@ -38,8 +43,9 @@ class Options:
         items = [f"trials={self.trials}", f"timeout={self.timeout}"]
         items += [f"plan={self.plan}"] * (self.plan is not None)
         items += ["assume-no-wrap"] * self.assume_no_wrap
+        items += ["any-processor"] * self.any_processor
         return ";".join(items)
 
     @cached_property
     def cache_key(self) -> str:
-        return f"gepsink-{__version__}<{self.parameters}>"
+        return f"gepsink-{__version__}.{REVISION}<{self.parameters}>"

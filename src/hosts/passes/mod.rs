@@ -88,6 +88,7 @@ impl Pass {
         }
         match self {
             Pass::Planner(settings) => {
+                function.silence_link_marker();
                 settings.of(function).is_some_and(|parameters| planner::run(function, &parameters))
                     | settings.record_if_early(function)
             }

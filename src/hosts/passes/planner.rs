@@ -18,14 +18,14 @@ use crate::plan::{Estimate, Plan, Plans};
 pub fn run(function: &Function, parameters: &Parameters) -> bool {
     let Some(mirror) = mirror(function, parameters) else { return false };
     let mut planning = Planning::new(&mirror, parameters);
-    let decision = planning.chooser().choose(parameters.method());
+    let method = planning.method();
+    let decision = planning.chooser().choose(method);
     let plan = planning.chosen(&decision);
     warn(function, &decision, parameters);
     if function.wants_remarks() {
-        let analysis = &planning.planner.analysis;
-        let mut all = analysis.obstacles();
-        all.extend(plan.draft.remarks.iter().cloned().chain(remarks(&function.name(), &decision)));
-        analysis.name_shapes(&mut all);
+        let mut all = planning.planner.obstacles();
+        all.extend(plan.draft.remarks.iter().cloned().chain(remarks(function, &decision)));
+        planning.planner.analysis.name_shapes(&mut all);
         all.iter().for_each(|remark| mirror.remark(remark));
     }
     drop(planning);

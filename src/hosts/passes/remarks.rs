@@ -1,7 +1,10 @@
 //! A decision as remarks and warnings.
 
+use std::collections::BTreeSet;
+use std::sync::{Mutex, PoisonError};
+
 use crate::choose::{Decision, Failure, Label, Reason};
-use crate::gpu::Figures;
+use crate::gpu::{DEFINED_ELSEWHERE, Figures};
 use crate::hosts::Parameters;
 use crate::llvm::Function;
 use crate::remark::Remark;
@@ -9,9 +12,7 @@ use crate::remark::Remark;
 fn change(before: Figures, after: Figures) -> String {
     let mut text = format!("registers {} -> {}", before.registers, after.registers);
     text += &format!(", spill bytes {} -> {}", before.spill_bytes, after.spill_bytes);
-    if before.wave_limit > 0 {
-        text += &format!(", occupancy {} -> {}", before.occupancy, after.occupancy);
-    }
+    text += &format!(", occupancy {} -> {}", before.occupancy, after.occupancy);
     text += &format!(", instructions {} -> {}", before.instructions, after.instructions);
     text + &format!(
         ", loop instructions {} -> {}",
@@ -19,9 +20,9 @@ fn change(before: Figures, after: Figures) -> String {
     )
 }
 
-/// On the function that is called `name`.
-pub fn remarks(name: &str, decision: &Decision) -> Vec<Remark> {
-    let (unchanged, count) = (format!("{name} is left unchanged"), decision.plans_tried());
+pub fn remarks(function: &Function, decision: &Decision) -> Vec<Remark> {
+    let (name, count) = (function.name(), decision.plans_tried());
+    let unchanged = format!("{name} is left unchanged");
     let failed = |(plan, failure): (&Label, &Failure)| {
         let what = match plan.number {
             0 => format!("{unchanged}, because it"),
@@ -29,33 +30,55 @@ pub fn remarks(name: &str, decision: &Decision) -> Vec<Remark> {
         };
         Remark::missed("TrialFailed", None, format!("{what} could not be measured: {failure}"))
     };
-    let outcome = match (&decision.reason, decision.before().zip(decision.after())) {
-        (Reason::Won, Some((before, after))) => {
-            let (Label { number, name: plan }, change) = (&decision.plan, change(before, after));
-            let message =
+    let missed = |kind| {
+        Some(Remark::missed(kind, None, format!("{unchanged}: {}", decision.reason.words(count))))
+    };
+    let outcome = match decision.reason {
+        Reason::Won => decision.kernel(0).zip(decision.after()).map(|((kernel, before), after)| {
+            let (Label { number, name: plan }, change) = (&decision.plan, change(*before, after));
+            let mut text =
                 format!("{name} uses plan {number} (trials: {count}): {change}; plan={plan}");
-            Some(Remark::passed("Chosen", None, message))
-        }
-        (reason @ Reason::StockIsBest, _) => Some(Remark::missed(
-            "StockIsBest",
-            None,
-            format!("{unchanged}: {}", reason.words(count)),
-        )),
-        (reason @ Reason::NoTrial { .. }, _) => {
-            Some(Remark::missed("NoTrial", None, format!("{name} is {}", reason.words(count))))
-        }
+            if !function.is_kernel() {
+                text += &format!("; in kernel {kernel}");
+            }
+            Remark::passed("Chosen", None, text)
+        }),
+        Reason::StockIsBest => missed("StockIsBest"),
+        Reason::NoTrial { .. } => missed("NoTrial"),
+        Reason::NoSuchPlan { .. } => missed("NoSuchPlan"),
+        Reason::UnseenCallers { .. } => missed("UnseenCallers"),
+        Reason::UncheckedProcessor { .. } => missed("UncheckedProcessor"),
         _ => None,
     };
     decision.failures().map(failed).chain(outcome).collect()
 }
 
-/// What must be heard even if no one reads remarks.
+/// Whether this process has not warned of the cause before.
+fn is_news(cause: &str) -> bool {
+    static HEARD: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    HEARD.lock().unwrap_or_else(PoisonError::into_inner).insert(cause.to_owned())
+}
+
+/// What must be heard even if no one reads remarks: whatever is not the code's own doing.
 pub fn warn(function: &Function, decision: &Decision, parameters: &Parameters) {
-    for _ in decision.failures().filter(|(_, failure)| **failure == Failure::Hung) {
-        function.warn(&format!(
-            "gepsink stopped a trial of {} after {} s, so this build may not be reproducible",
-            function.name(),
-            parameters.timeout().as_secs()
-        ));
+    let name = function.name();
+    if let Reason::NoTrial { .. } | Reason::UncheckedProcessor { .. } = decision.reason
+        && let words = decision.reason.words(0)
+        && is_news(&words)
+    {
+        function
+            .warn(&format!("gepsink leaves {name}, and all functions like it, unplanned: {words}"));
+    }
+    for (_, failure) in decision.failures() {
+        match failure {
+            Failure::Hung => function.warn(&format!(
+                "gepsink stopped a trial of {name} after {} s, so this build may not be reproducible",
+                parameters.timeout().as_secs()
+            )),
+            Failure::Failed(cause) if cause != DEFINED_ELSEWHERE && is_news(cause) => {
+                function.warn(&format!("gepsink lost a trial of {name}, and maybe of others: {cause}"))
+            }
+            Failure::Failed(_) => {}
+        }
     }
 }

@@ -1,8 +1,9 @@
 //! `sink-gep-const-offset`, `merge-gep-const-offset` and `split-gep-const-offset`.
 
 use crate::address::{Decomposer, Options};
-use crate::ir::Body;
+use crate::ir::{Body, Flags};
 use crate::llvm::{Function, Mirror, sink_is_disabled};
+use crate::rewrite::cross_lane::{self, Exposed};
 use crate::simple;
 
 pub fn sink(function: &Function) -> bool {
@@ -17,8 +18,20 @@ pub fn split(function: &Function) -> bool {
     run(function, simple::split)
 }
 
+/// These passes ask where lanes differ only if a lane may read one that is turned off.
+fn mirror<'a>(function: &'a Function) -> Option<Mirror<'a>> {
+    let plain = Mirror::new(function, false)?;
+    let has_readers = plain.body.ids().any(|id| plain.body[id].flags.contains(Flags::CROSS_LANE));
+    let with_lanes = has_readers.then(|| Mirror::new(function, true)).flatten();
+    with_lanes.filter(|it| !Exposed::new(&it.body, function.target()).is_empty()).or(Some(plain))
+}
+
 fn run(function: &Function, rewrite: fn(&mut Decomposer) -> Body) -> bool {
-    let Some(mirror) = Mirror::new(function, false) else { return false };
+    let Some(mirror) = mirror(function) else { return false };
     let edited = rewrite(&mut Decomposer::new(&mirror.body, &mirror, Options::default()));
+    if !cross_lane::is_safe(&mirror.body, &edited, function.target()) {
+        mirror.remark(&cross_lane::remark("the rewrite"));
+        return false;
+    }
     mirror.apply(&edited)
 }

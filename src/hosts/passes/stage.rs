@@ -52,14 +52,19 @@ pub fn defer(function: &Function, settings: &Settings) -> bool {
     if function.target() == Target::Other {
         return false;
     }
-    if settings.of(function).is_some_and(|parameters| !parameters.off) {
+    let is_deferred = settings.of(function).is_some_and(|parameters| !parameters.off);
+    if is_deferred {
+        function.add_link_marker(
+            "gepsink left its plans to this link, which did not run it, so the code is stock. \
+             Give the link gepsink's --config file and -O1 or more, or compile with `early`",
+        );
         let message = format!(
             "{} is left to the device link, which must load the plugin too",
             function.name()
         );
         function.remark(&Remark::missed("Deferred", None, message));
     }
-    settings.record(function)
+    settings.record(function) | is_deferred
 }
 
 #[cfg(test)]

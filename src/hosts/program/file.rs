@@ -25,7 +25,8 @@ pub struct Request {
 fn decide_and_apply(function: &Function, parameters: &Parameters) -> Option<Decision> {
     let mirror = mirror(function, parameters).filter(|_| !function.is_optnone())?;
     let mut planning = Planning::new(&mirror, parameters);
-    let decision = planning.chooser().choose_and_measure(parameters.method());
+    let method = planning.method();
+    let decision = planning.chooser().choose_and_measure(method);
     let plan = planning.chosen(&decision);
     warn(function, &decision, parameters);
     drop(planning);

@@ -15,7 +15,9 @@ pub struct Compiled {
 impl Compiled {
     pub fn figures(&self) -> Result<Figures, String> {
         let vendor = if self.processor.starts_with("sm_") { Vendor::Nvidia } else { Vendor::Amd };
-        self.code.figures(Processor::new(vendor, &self.processor), self.launch)
+        let mut kernels =
+            self.code.kernels(Processor::new(vendor, &self.processor), self.launch)?;
+        Ok(kernels.pop().ok_or("the code has no kernel")?.1)
     }
 }
 

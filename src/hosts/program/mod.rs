@@ -12,6 +12,7 @@ use std::io;
 use std::path::Path;
 use std::process::ExitCode;
 
+use rustix::process::{Signal, set_parent_process_death_signal};
 use serde::{Deserialize, Serialize};
 
 use crate::plan::Wanted;
@@ -59,6 +60,8 @@ fn serve() -> Result<(), String> {
 }
 
 pub fn main() -> ExitCode {
+    // Its trials end with it, and it must not outlive a Python that is killed.
+    _ = set_parent_process_death_signal(Some(Signal::KILL));
     match serve() {
         Ok(()) => ExitCode::SUCCESS,
         Err(cause) => {

@@ -39,13 +39,15 @@ pub struct Row {
 fn reason(decision: &Decision) -> String {
     let words = decision.reason.words(decision.plans_tried());
     let is_measured = decision.before().and(decision.after()).is_some();
-    match (&decision.reason, &decision.no_figures, decision.failures().last()) {
-        (Reason::NoTrial { .. }, ..) => words,
-        (_, _, Some((_, failure))) if !is_measured => {
-            format!("it could not be measured: {failure}")
-        }
-        (_, Some(cause), _) if decision.plan.number > 0 => format!("no figures: {cause}"),
-        (_, Some(cause), _) => format!("{words}; no figures: {cause}"),
+    let no_figures = decision.no_figures.as_ref().filter(|&cause| *cause != decision.reason);
+    let cause = no_figures.map(|reason| match reason {
+        Reason::NoTrial { cause } => cause.clone(),
+        other => other.words(0),
+    });
+    match (cause, decision.failures().last()) {
+        (_, Some((_, failure))) if !is_measured => format!("it could not be measured: {failure}"),
+        (Some(cause), _) if decision.plan.number > 0 => format!("no figures: {cause}"),
+        (Some(cause), _) => format!("{words}; no figures: {cause}"),
         _ if decision.plan.number > 0 => String::new(),
         _ => words,
     }

@@ -53,7 +53,7 @@ struct Caller<'a> {
 }
 
 impl Backend for Caller<'_> {
-    fn prepare(&mut self) -> Result<(), String> {
+    fn prepare(&mut self) -> Result<(), Reason> {
         Ok(())
     }
 
@@ -74,8 +74,11 @@ fn choose_for(function: &Function, request: &Request) -> Result<Answer, String> 
     let compiled = request.compiled.iter().map(|(number, code)| (*number, code)).collect();
     let mut caller = Caller { compiled, missing: Vec::new() };
     // The launch's shared memory is in the figures, so none is left to take occupancy away.
-    let launched =
-        Subject { launch: Some(request.launch), dynamic_shared_memory: false, ..subject(&mirror) };
+    let launched = Subject {
+        launch: Some(request.launch),
+        dynamic_shared_memory: false,
+        ..subject(&mirror, &parameters)
+    };
     let method = parameters.plan.map_or(Method::Together(parameters.trials()), Method::Given);
     let decision = Chooser::new(&mut planner, &mut caller, launched).choose_and_measure(method);
 

@@ -4,6 +4,7 @@
 
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
+#include "llvm/Analysis/PostDominators.h"
 #include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Analysis/UniformityAnalysis.h"
@@ -26,6 +27,7 @@ namespace {
 
 struct BlockInfo {
   BasicBlock *Dominator;
+  BasicBlock *PostDominator;
   // Of the innermost loop that holds the block, and of the one around that.
   BasicBlock *Header;
   BasicBlock *OuterHeader;
@@ -92,6 +94,9 @@ void gepsink_block_info(Run *R, BasicBlock *Block, BlockInfo *Info) {
     Info->SubtreeStart = Node->getDFSNumIn();
     Info->SubtreeEnd = Node->getDFSNumOut();
   }
+  DomTreeNode *Below = get<PostDominatorTreeAnalysis>(R).getNode(Block);
+  if (Below && Below->getIDom())
+    Info->PostDominator = Below->getIDom()->getBlock();
   if (Loop *Inner = get<LoopAnalysis>(R).getLoopFor(Block)) {
     Info->Header = Inner->getHeader();
     if (Loop *Outer = Inner->getParentLoop())

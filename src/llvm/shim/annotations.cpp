@@ -9,6 +9,28 @@
 using namespace llvm;
 using namespace gepsink;
 
+std::optional<uint32_t> gepsink::nvvmAnnotation(const Function &F,
+                                                StringRef Name) {
+  std::optional<uint32_t> Product;
+  auto *All = F.getParent()->getNamedMetadata("nvvm.annotations");
+  if (!All)
+    return Product;
+  for (MDNode *Entry : All->operands()) {
+    if (Entry->getNumOperands() == 0 ||
+        mdconst::dyn_extract_or_null<Function>(Entry->getOperand(0)) != &F)
+      continue;
+    for (unsigned At = 1; At + 1 < Entry->getNumOperands(); At += 2) {
+      auto *Key = dyn_cast_or_null<MDString>(Entry->getOperand(At));
+      auto *Extent =
+          mdconst::dyn_extract_or_null<ConstantInt>(Entry->getOperand(At + 1));
+      if (Key && Extent && Key->getString().starts_with(Name))
+        Product = SaturatingMultiply<uint32_t>(
+            Product.value_or(1), Extent->getLimitedValue(UINT32_MAX));
+    }
+  }
+  return Product;
+}
+
 extern "C" {
 
 // Lists the texts of the function's __attribute__((annotate("..."))).
@@ -29,23 +51,6 @@ void gepsink_annotations(Run *R, Buffer *Texts) {
 // The product of a launch bound's extents, or 1. Since LLVM 21 the bounds are
 // function attributes instead.
 uint32_t gepsink_nvvm_annotation(Run *R, Text Name) {
-  uint32_t Product = 1;
-  auto *All = R->F.getParent()->getNamedMetadata("nvvm.annotations");
-  if (!All)
-    return Product;
-  for (MDNode *Entry : All->operands()) {
-    if (Entry->getNumOperands() == 0 ||
-        mdconst::dyn_extract_or_null<Function>(Entry->getOperand(0)) != &R->F)
-      continue;
-    for (unsigned At = 1; At + 1 < Entry->getNumOperands(); At += 2) {
-      auto *Key = dyn_cast_or_null<MDString>(Entry->getOperand(At));
-      auto *Extent =
-          mdconst::dyn_extract_or_null<ConstantInt>(Entry->getOperand(At + 1));
-      if (Key && Extent && Key->getString().starts_with(Name.ref()))
-        Product = SaturatingMultiply<uint32_t>(
-            Product, Extent->getLimitedValue(UINT32_MAX));
-    }
-  }
-  return Product;
+  return nvvmAnnotation(R->F, Name.ref()).value_or(1);
 }
 }

@@ -1,20 +1,18 @@
-// Runs the host's back end on one function. Only a child process calls this.
+// Runs the host's back end on the kernels that reach a function. Only a child process
+// calls this.
 
 #include "shim.h"
 
-#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
-#include "llvm/AsmParser/Parser.h"
-#include "llvm/IR/DebugInfo.h"
+#include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/DiagnosticInfo.h"
-#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/OptBisect.h"
+#include "llvm/IRReader/IRReader.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Target/TargetMachine.h"
-#include "llvm/Transforms/Utils/Cloning.h"
 
 #include <unistd.h>
 
@@ -25,45 +23,47 @@ namespace {
 
 constexpr unsigned SharedSpace = 3;
 
-// F and the constants, globals and functions that it refers to.
-SetVector<const Constant *> reachableFrom(const Function &F) {
-  SetVector<const Constant *> Found;
-  Found.insert(&F);
-  auto AddOperands = [&](const User &U) {
-    for (const Value *Operand : U.operands())
-      if (auto *C = dyn_cast_or_null<Constant>(Operand))
-        Found.insert(C);
-  };
-  for (size_t Next = 0; Next < Found.size(); ++Next) {
-    AddOperands(*Found[Next]);
-    if (auto *Callee = dyn_cast<Function>(Found[Next]))
-      for (const Instruction &I : instructions(Callee))
-        AddOperands(I);
+// Deletes all that those kernels don't need, and leaves the rest as it is: its
+// linkage, its order and its debug information all change the machine code.
+void prune(Function &F) {
+  auto Needed = compiledWith(F);
+  SmallVector<GlobalValue *> Others;
+  for (GlobalValue &G : F.getParent()->global_values())
+    if (!Needed.contains(&G))
+      Others.push_back(&G);
+  for (GlobalValue *G : Others)
+    if (auto *Other = dyn_cast<Function>(G))
+      Other->dropAllReferences();
+    else
+      G->dropAllReferences();
+  for (GlobalValue *G : Others) {
+    G->removeDeadConstantUsers();
+    G->eraseFromParent();
   }
-  return Found;
 }
 
-// The text of a module with F alone. The back end is sensitive to the order of
-// use lists, and text gives every plan the order that llc would see.
-std::string textOf(Function &F) {
-  auto Needed = reachableFrom(F);
-  ValueToValueMapTy Copies;
-  auto Alone = CloneModule(*F.getParent(), Copies, [&](const GlobalValue *G) {
-    return Needed.contains(G);
-  });
-  auto *Subject = cast<Function>(Copies[&F]);
-  Subject->setLinkage(GlobalValue::ExternalLinkage);
-  // Its figures must come last, and older back ends keep the module's order.
-  Subject->removeFromParent();
-  Alone->getFunctionList().push_back(Subject);
-  for (GlobalValue &G : F.getParent()->global_values())
-    if (auto *Copy = cast<GlobalValue>(Copies[&G]);
-        !Needed.contains(&G) && Copy->use_empty())
-      Copy->eraseFromParent();
-  StripDebugInfo(*Alone);
-  std::string Text;
-  raw_string_ostream(Text) << *Alone;
-  return Text;
+// The back end is sensitive to the order of use lists. A host that generates
+// code itself hands it the order that is in memory. Any other host prints the
+// module, and its reader makes a new order.
+std::unique_ptr<Module> copyOf(Module &M, LLVMContext &Context,
+                               bool KeepsOrder) {
+  SmallString<0> Bytes;
+  raw_svector_ostream OS(Bytes);
+  if (KeepsOrder)
+    WriteBitcodeToFile(M, OS, /*ShouldPreserveUseListOrder=*/true);
+  else
+    OS << M;
+  SMDiagnostic Error;
+  return parseIR(MemoryBufferRef({Bytes.c_str(), Bytes.size()}, ""), Error,
+                 Context);
+}
+
+bool generatesCode([[maybe_unused]] const TargetMachine &Host) {
+#ifdef GEPSINK_PROGRAM
+  return false;
+#else
+  return Host.getOptLevel() != CodeGenOptLevel::None;
+#endif
 }
 
 [[noreturn]] void giveUp(void *, const char *, bool) { _exit(1); }
@@ -93,7 +93,7 @@ bool gepsink_has_back_end(Run *R) { return R->Machine != nullptr; }
 // Shared memory whose size is chosen at launch. A declaration that nothing uses
 // counts too, since it says that launches may ask for some.
 bool gepsink_has_dynamic_shared_memory(Run *R) {
-  auto Needed = reachableFrom(R->F);
+  auto Needed = compiledWith(R->F);
   auto IsDynamic = [&](const GlobalVariable &G) {
     return G.getAddressSpace() == SharedSpace && G.isDeclaration() &&
            (G.use_empty() || Needed.contains(&G));
@@ -113,15 +113,16 @@ void gepsink_compile(Run *R, Text Processor, Text Features, Buffer *Assembly) {
   // -opt-bisect-limit counts the host's passes, and must not cut a trial short.
   OptPassGate RunAll;
   Context.setOptPassGate(RunAll);
-  SMDiagnostic Error;
-  auto Alone = parseAssemblyString(textOf(R->F), Error, Context);
+  const TargetMachine &Host = *R->Machine;
+  prune(R->F);
+  auto Alone = copyOf(*R->F.getParent(), Context, generatesCode(Host));
   if (!Alone)
     return;
 
-  const TargetMachine &Host = *R->Machine;
   TargetOptions Options = Host.Options;
   Options.MCOptions.AsmVerbose = true;
   Options.StackUsageOutput.clear();
+  Options.MCOptions.SplitDwarfFile.clear();
   // opt generates no code, so its machine has no level.
   CodeGenOptLevel Level = Host.getOptLevel() == CodeGenOptLevel::None
                               ? CodeGenOptLevel::Aggressive

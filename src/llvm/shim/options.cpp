@@ -21,15 +21,22 @@ struct Options {
   cl::opt<std::string> Trials{
       "gepsink-trials", cl::value_desc("N"),
       cl::desc("Compile at most N plans besides stock")};
-  cl::opt<std::string> Plan{"gepsink-plan", cl::value_desc("K"),
-                            cl::desc("Apply plan K with no trial")};
+  cl::opt<std::string> Plan{
+      "gepsink-plan", cl::value_desc("K"),
+      cl::desc("Apply the plan of this number or name, with no trial")};
   cl::opt<std::string> Ptxas{"gepsink-ptxas", cl::value_desc("path"),
                              cl::desc("The ptxas for NVPTX trials")};
+  cl::opt<std::string> PtxasOptions{
+      "gepsink-ptxas-options", cl::value_desc("options"),
+      cl::desc("Further options that the real ptxas gets")};
   cl::opt<std::string> Timeout{"gepsink-timeout", cl::value_desc("seconds"),
                                cl::desc("Stop a trial that takes longer")};
   cl::opt<bool> AssumeNoWrap{
       "gepsink-assume-no-wrap", cl::ValueDisallowed,
       cl::desc("Promise that index arithmetic does not wrap")};
+  cl::opt<bool> AnyProcessor{
+      "gepsink-any-processor", cl::ValueDisallowed,
+      cl::desc("Plan for processors whose addressing rules are not checked")};
   cl::opt<bool> Early{"gepsink-early", cl::ValueDisallowed,
                       cl::desc("Plan now, even if a device link follows")};
   cl::opt<bool> Off{"gepsink-off", cl::ValueDisallowed,
@@ -53,10 +60,12 @@ void gepsink_register_options() { options(); }
 void gepsink_command_line(Buffer *Items) {
   Options &All = options();
   auto NameOf = [](cl::Option *O) { return O->ArgStr.split('-').second; };
-  for (auto *Valued : {&All.Trials, &All.Plan, &All.Ptxas, &All.Timeout})
+  for (auto *Valued :
+       {&All.Trials, &All.Plan, &All.Ptxas, &All.PtxasOptions, &All.Timeout})
     if (Valued->getNumOccurrences())
       appendItem(Items, NameOf(Valued).str() + "=" + *Valued);
-  for (auto *Flag : {&All.AssumeNoWrap, &All.Early, &All.Off})
+  for (auto *Flag :
+       {&All.AssumeNoWrap, &All.AnyProcessor, &All.Early, &All.Off})
     if (*Flag)
       appendItem(Items, NameOf(Flag));
 }

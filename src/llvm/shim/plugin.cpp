@@ -81,6 +81,16 @@ template <size_t Kind> struct Pass : PassInfoMixin<Pass<Kind>> {
   }
 };
 
+struct MarkerRemover : PassInfoMixin<MarkerRemover> {
+  static StringRef name() { return "remove-link-marker"; }
+  static bool isRequired() { return true; }
+
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
+    return removeLinkMarker(M) ? PreservedAnalyses::none()
+                               : PreservedAnalyses::all();
+  }
+};
+
 // Calls Use with the Pass of the right type.
 template <size_t Kind = 0, class User>
 void withPass(RustPass *Rust, TargetMachine *Machine, User Use) {
@@ -105,6 +115,8 @@ void addAutomaticPass(ModulePassManager &Passes, Stage When,
   // into the plugin, with type ids that the host's instrumentation doesn't know.
   ModulePassManager Ours;
   withPass(gepsink_pass_automatic(When), Machine, [&](auto OnFunction) {
+    if (OnFunction.name() == Names[0])
+      Ours.addPass(MarkerRemover());
     Ours.addPass(createModuleToFunctionPassAdaptor(std::move(OnFunction)));
   });
   // A host that is given the plugin twice calls back twice.
@@ -117,9 +129,20 @@ std::atomic<bool> HostHasOptimizer;
 void registerCallbacks(PassBuilder &Builder) {
   HostHasOptimizer = true;
   TargetMachine *Machine = machineOf(Builder);
-  if (auto *Instrumentation = Builder.getPassInstrumentationCallbacks())
+  if (auto *Instrumentation = Builder.getPassInstrumentationCallbacks()) {
     for (StringRef Name : Names)
       Instrumentation->addClassToPassName(Name, Name);
+    Instrumentation->addClassToPassName(MarkerRemover::name(),
+                                        MarkerRemover::name());
+  }
+
+  Builder.registerPipelineParsingCallback(
+      [](StringRef Name, ModulePassManager &Passes,
+         ArrayRef<PassBuilder::PipelineElement>) {
+        if (Name == MarkerRemover::name())
+          Passes.addPass(MarkerRemover());
+        return Name == MarkerRemover::name();
+      });
 
   Builder.registerPipelineParsingCallback(
       [Machine](StringRef Name, FunctionPassManager &Passes,
@@ -196,8 +219,4 @@ void gepsink_plugin_info(PassPluginLibraryInfo *Info, const char *Version) {
 }
 
 void gepsink_write(raw_ostream *OS, Text Bytes) { *OS << Bytes.ref(); }
-
-void gepsink_usage_error(Text Message) {
-  report_fatal_error(Message.ref(), /*gen_crash_diag=*/false);
-}
 }

@@ -4,8 +4,10 @@
 #ifndef GEPSINK_SHIM_H
 #define GEPSINK_SHIM_H
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Config/llvm-config.h"
+#include "llvm/IR/Function.h"
 #include "llvm/IR/PassManager.h"
 
 namespace llvm {
@@ -33,6 +35,17 @@ struct Run {
   // Null if the host has none.
   llvm::TargetMachine *Machine;
 };
+
+// The product of the values of F's annotations whose keys start with Name.
+std::optional<uint32_t> nvvmAnnotation(const llvm::Function &F,
+                                       llvm::StringRef Name);
+
+// The kernels that reach F, or F if it is one, with all the constants, globals
+// and functions that they refer to.
+llvm::SetVector<const llvm::Constant *> compiledWith(const llvm::Function &F);
+
+// Returns whether there was one.
+bool removeLinkMarker(llvm::Module &M);
 
 extern "C" void gepsink_append(Buffer *To, Text Bytes);
 

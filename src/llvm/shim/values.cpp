@@ -4,6 +4,7 @@
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/ModuleSlotTracker.h"
@@ -26,6 +27,14 @@ enum Flag : uint32_t {
   SameSign = 64,
   Volatile = 128,
   Annotated = 256,
+};
+
+struct CallInfo {
+  Text Name;
+  bool IsAsm;
+  bool IsIntrinsic;
+  bool IsConvergent;
+  bool IsAccess;
 };
 
 uint32_t flagIf(bool Set, Flag Which) { return Set ? uint32_t(Which) : 0; }
@@ -141,6 +150,17 @@ void gepsink_position_at_start(LLVMBuilderRef Builder) {
 
 bool gepsink_is_target_intrinsic(Function *Callee) {
   return Callee->isTargetIntrinsic();
+}
+
+CallInfo gepsink_call_info(Value *V) {
+  auto *Call = dyn_cast<CallBase>(V);
+  if (!Call)
+    return {};
+  auto *Asm = dyn_cast<InlineAsm>(Call->getCalledOperand());
+  return {Text::of(Asm ? StringRef(Asm->getAsmString())
+                       : Call->getCalledOperand()->getName()),
+          Asm != nullptr, isa<IntrinsicInst>(Call), Call->isConvergent(),
+          Call->onlyAccessesArgMemory() && !Call->doesNotAccessMemory()};
 }
 
 bool gepsink_is_memory_intrinsic(CallInst *Call) {

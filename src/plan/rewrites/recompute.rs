@@ -10,6 +10,7 @@ use crate::plan::cut::{Choice, cheapest};
 use crate::plan::draft::Draft;
 use crate::plan::estimate::{estimate, hoisted_places};
 use crate::remark::Remark;
+use crate::rewrite::cross_lane::Exposed;
 use crate::rewrite::{Copier, Use};
 
 /// Prices are in these parts of an instruction in the loop.
@@ -25,6 +26,8 @@ struct Candidate {
     uses: [Vec<Use>; 2],
     /// Whether it is, or is needed to recompute, a value used in the loop.
     feeds_loop: bool,
+    /// Another lane may read it in the loop or after it, so it stays live as it is.
+    is_exposed: bool,
     can_recompute: bool,
 }
 
@@ -33,6 +36,7 @@ type Candidates = IndexMap<NodeId, Candidate, FxBuildHasher>;
 /// `price` is how many instructions in a loop a register is worth.
 pub fn recompute(body: &Body, oracle: &dyn Oracle, price: u32) -> Draft {
     let pressure = estimate(body, oracle);
+    let exposed = Exposed::new(body, oracle.target());
     let mut draft = Draft { body: body.clone(), remarks: Vec::new() };
     let Draft { body, remarks } = &mut draft;
     let mut loops: Vec<_> = (0..body.cfg.loops.len()).map(LoopId::new).collect();
@@ -47,7 +51,7 @@ pub fn recompute(body: &Body, oracle: &dyn Oracle, price: u32) -> Draft {
         let order = body.schedule(&body.needed());
         let costs = Costs::new(body, oracle, &order);
         let hoisted = hoisted_places(&costs, &order);
-        let candidates = candidates(body, oracle, &order, &hoisted, cycle);
+        let candidates = candidates(body, oracle, &exposed, &order, &hoisted, cycle);
         let chosen = choose(&costs, &candidates, cycle, price);
         let mut copier = Copier { body, hoisted: &hoisted, cycle };
         let mut count = 0;
@@ -70,6 +74,7 @@ pub fn recompute(body: &Body, oracle: &dyn Oracle, price: u32) -> Draft {
 fn candidates(
     body: &Body,
     oracle: &dyn Oracle,
+    exposed: &Exposed,
     order: &[NodeId],
     places: &[Option<Place>],
     id: LoopId,
@@ -93,6 +98,7 @@ fn candidates(
             let place = body.place_of_use(user, operand);
             if is_later(place) && body.cfg[place.block].is_reachable() {
                 let candidate = found.entry(value).or_default();
+                candidate.is_exposed |= exposed.contains(user);
                 candidate.feeds_loop |= cycle.contains(place.block);
                 candidate.uses[if cycle.contains(place.block) { IN_LOOP } else { AFTER_LOOP }]
                     .push(Use { user, operand, place });
@@ -102,8 +108,9 @@ fn candidates(
     let mut sorted = Candidates::default();
     for &value in order.iter().rev() {
         let Some(mut candidate) = found.swap_remove(&value) else { continue };
-        candidate.can_recompute =
-            body[value].op.is_arithmetic() && oracle.allows(Limit::Recomputed, sorted.len() + 1);
+        candidate.can_recompute = body[value].op.is_arithmetic()
+            && !candidate.is_exposed
+            && oracle.allows(Limit::Recomputed, sorted.len() + 1);
         for &operand in body[value]
             .operands
             .iter()

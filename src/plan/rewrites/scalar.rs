@@ -8,6 +8,8 @@
 //!   root + uniform + lane  =  (root + uniform + least) + zext(trunc(lane - least))
 //! ```
 //!
+//! Where the processor may sign-extend the offset, it must be below 2^31.
+//!
 //! A buffer access has a scalar offset, which gfx9's range check adds without wrapping. So the
 //! lane offset can be split in two only if both parts and their sum are in [0, 2^32), by their
 //! bounds or by `assume-no-wrap`.
@@ -31,7 +33,14 @@ pub fn join(layout: &mut Layout) {
 fn split(sharer: &mut Sharer, rows: &Rows) -> bool {
     let first = rows.groups[0];
     let lane = lane_part(&sharer.decomposer.terms, &first.form);
+    // Where the rest is not uniform, the back end would loop over its values.
+    let last = rows.members().map(|member| member.access.place.block).max();
+    let is_uniform = |group: &&Group| {
+        let (terms, rest) = (&sharer.decomposer.terms, group.form.plus(-1, &lane));
+        !last.into_iter().chain([rows.place.block]).any(|end| terms.is_divergent_at(&rest, end))
+    };
     let is_split = !lane.terms.is_empty()
+        && rows.groups.iter().all(is_uniform)
         && match first.members[0].access.kind {
             Kind::Pointer { space: space::GLOBAL | space::CONSTANT, .. } => {
                 split_global(sharer, rows, &lane)
@@ -58,8 +67,11 @@ fn split_global(sharer: &mut Sharer, rows: &Rows, lane: &Form) -> bool {
     let (terms, oracle) = (&sharer.decomposer.terms, sharer.decomposer.oracle);
     let Some(bounds) = terms.bounds(lane) else { return false };
     let lane = lane.with_offset(bounds.min.min(0).wrapping_neg());
-    let is_uniform = rows.groups[0].form.root.is_some_and(|root| !terms.info(root).divergent);
-    if !is_uniform || lane.width <= LANE_WIDTH || !terms.fits(&lane, LANE_WIDTH, false) {
+    let bits = LANE_WIDTH - u32::from(!oracle.processor().has_unsigned_lane_offset);
+    if rows.groups[0].form.root.is_none()
+        || lane.width <= LANE_WIDTH
+        || !terms.fits(&lane, bits, false)
+    {
         return false;
     }
     let narrow = emit_lane(sharer, rows, &lane);
