@@ -154,6 +154,10 @@ impl Oracle for Derived<'_> {
         self.llvm.target()
     }
 
+    fn is_kernel(&self) -> bool {
+        self.llvm.is_kernel()
+    }
+
     fn processor(&self) -> &'static Processor {
         self.llvm.processor()
     }

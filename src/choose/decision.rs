@@ -40,8 +40,8 @@ pub enum Reason {
     NoTrial {
         cause: String,
     },
-    /// The function is no kernel, and the kernels that reach it can't be tried with it.
-    UnseenCallers {
+    /// No trial could see all the code that shares registers with the function.
+    UnseenCalls {
         cause: String,
     },
     /// Its addressing rules may differ from those that the rewrites rest on.
@@ -69,7 +69,7 @@ impl Reason {
             Self::Guessed => "the estimates favour it".to_owned(),
             Self::NoPromise => "no plan promised a gain".to_owned(),
             Self::NoTrial { cause } => format!("trials can't run: {cause}"),
-            Self::UnseenCallers { cause } => format!("it is no kernel, and {cause}"),
+            Self::UnseenCalls { cause } => cause.clone(),
             Self::UncheckedProcessor { processor } => format!(
                 "the addressing rules of {processor} are not checked; any-processor plans for it all the same"
             ),
@@ -104,7 +104,7 @@ pub type Kernel = (String, Figures);
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Trial {
     pub plan: Label,
-    /// For the kernel. A function that is none has every kernel that reaches it here, by name.
+    /// For each kernel that was compiled: the function itself first, and the others by name.
     pub outcome: Result<Vec<Kernel>, Failure>,
 }
 

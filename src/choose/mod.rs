@@ -42,6 +42,7 @@ pub enum Method {
 /// What is known of a function besides its plans.
 #[derive(Clone, Debug)]
 pub struct Subject {
+    pub name: String,
     pub processor: &'static Processor,
     /// The processor's name, if it is not checked and the user has not opted in.
     pub unchecked: Option<String>,
@@ -144,12 +145,16 @@ impl<'a> Chooser<'a> {
     }
 
     fn try_all(&mut self, plans: &[Plan]) {
-        let Subject { processor, launch, .. } = self.subject;
+        let Subject { ref name, processor, launch, .. } = self.subject;
         let read = |code: MachineCode| match code.kernels(processor, launch) {
             Ok(kernels) if kernels.is_empty() => {
                 Err(Failure::Failed("it has no kernel".to_owned()))
             }
-            read => read.map_err(Failure::Failed),
+            Ok(mut kernels) => {
+                kernels.sort_by_key(|kernel| kernel.0 != *name);
+                Ok(kernels)
+            }
+            Err(cause) => Err(Failure::Failed(cause)),
         };
         for (plan, code) in plans.iter().zip(self.backend.compile(plans)) {
             self.trials.push(Trial { plan: plan.into(), outcome: code.and_then(read) });

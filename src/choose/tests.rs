@@ -103,6 +103,7 @@ fn run(
 
 fn subject() -> Subject {
     Subject {
+        name: "a".to_owned(),
         unchecked: None,
         processor: Processor::new(Vendor::Amd, "gfx942"),
         bounds: Bounds { threads: Some(256), blocks: None },

@@ -17,6 +17,7 @@ pub fn subject(mirror: &Mirror, parameters: &Parameters) -> Subject {
     let is_allowed =
         mirror.processor().is_checked || parameters.any_processor || parameters.any_target;
     Subject {
+        name: mirror.function.name(),
         unchecked: (!is_allowed).then(|| mirror.function.processor()),
         processor: mirror.processor(),
         bounds: mirror.launch_bounds(),

@@ -41,14 +41,17 @@ impl<'a> Trials<'a> {
 impl Backend for Trials<'_> {
     fn prepare(&mut self) -> Result<(), Reason> {
         let no_trial = |cause: &str| Reason::NoTrial { cause: cause.to_owned() };
-        let unseen = |cause: &str| Err(Reason::UnseenCallers { cause: cause.to_owned() });
-        let Callers { kernels, is_exported, is_address_taken } = self.mirror.function.callers();
+        let unseen = |cause: &str| Err(Reason::UnseenCalls { cause: cause.to_owned() });
+        let Callers { kernels, is_exported, is_address_taken, calls_through_pointer } =
+            self.mirror.function.callers();
         if is_address_taken {
             return unseen("it may be called through a pointer");
+        } else if calls_through_pointer {
+            return unseen("its kernel makes a call through a pointer");
         } else if kernels == 0 {
             return unseen("no kernel of this module calls it");
         } else if kernels > MAX_KERNELS {
-            return unseen(&format!("more than {MAX_KERNELS} kernels call it"));
+            return unseen(&format!("a trial would take more than {MAX_KERNELS} kernels"));
         }
         let mut is_whole_program = false;
         match self.mirror.target() {

@@ -139,6 +139,10 @@ impl Oracle for Machine {
 
     fn report(&self, _: super::Limit) {}
 
+    fn is_kernel(&self) -> bool {
+        true
+    }
+
     fn processor(&self) -> &'static Processor {
         Processor::new(Vendor::Amd, "gfx942")
     }

@@ -81,10 +81,4 @@ impl Lanes {
     pub fn is_partial(&self, cfg: &Cfg, block: BlockId) -> bool {
         self.splits[block.index()].is_some() || cfg.loops_around(block).any(|it| self.is_ragged(it))
     }
-
-    /// Whether lanes that ran `above` may never get to `below`, which it dominates and which is in
-    /// no further loop.
-    pub fn part_between(&self, above: BlockId, below: BlockId) -> bool {
-        above != below && self.splits[below.index()] >= Some(above)
-    }
 }

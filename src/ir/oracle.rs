@@ -39,6 +39,9 @@ pub struct Declaration {
 pub trait Oracle {
     fn target(&self) -> Target;
 
+    /// If not, its caller may have turned lanes off.
+    fn is_kernel(&self) -> bool;
+
     fn processor(&self) -> &'static Processor;
 
     fn facts(&self, integer: NodeId) -> Facts;

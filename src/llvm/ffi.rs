@@ -99,13 +99,16 @@ pub struct CallInfo<'a> {
     pub is_access: bool,
 }
 
-/// The kernels that reach a function through direct calls. A kernel reaches itself.
+/// The calls around a function. A kernel reaches itself.
 #[repr(C)]
 pub struct Callers {
+    /// How many a trial of it compiles. None if no kernel reaches it through direct calls.
     pub kernels: u32,
     /// These are about any function on the way down from a kernel.
     pub is_exported: bool,
     pub is_address_taken: bool,
+    /// This is about any function that a trial compiles.
+    pub calls_through_pointer: bool,
 }
 
 #[unsafe(no_mangle)]

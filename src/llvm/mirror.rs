@@ -138,6 +138,10 @@ impl Oracle for Mirror<'_> {
         self.function.target()
     }
 
+    fn is_kernel(&self) -> bool {
+        self.function.is_kernel()
+    }
+
     fn processor(&self) -> &'static Processor {
         self.processor
     }

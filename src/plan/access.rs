@@ -79,9 +79,12 @@ pub fn accesses(body: &Body, oracle: &dyn Oracle) -> Vec<Access> {
             && body[access.user].op == Op::Call(Callee::Accessor)
             && !body[access.address].divergent
     };
-    let (mut found, exposed) = (all_accesses(body, oracle), Exposed::new(body, oracle.target()));
+    let (mut found, exposed) = (all_accesses(body, oracle), Exposed::new(body, oracle));
     found.retain(|access| {
-        body[access.address].place.is_some() && !must_stay(access) && !exposed.contains(access.user)
+        body[access.address].place.is_some()
+            && !must_stay(access)
+            && !exposed.contains(access.user)
+            && !exposed.holds(body[access.user].operands[access.operand])
     });
     found
 }

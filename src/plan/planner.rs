@@ -84,7 +84,7 @@ impl<'a> Planner<'a> {
         let (original, oracle) = (self.analysis.decomposer.body, self.analysis.decomposer.oracle);
         let signature = Diff::new(original, &draft.body).signature(&draft.body);
         let known = self.plans.iter().position(|plan| plan.1 == signature).or_else(|| {
-            let is_safe = cross_lane::is_safe(original, &draft.body, oracle.target());
+            let is_safe = cross_lane::is_safe(original, oracle, &draft.body);
             self.has_dropped_plans |= !is_safe;
             (!is_safe).then_some(0)
         });

@@ -11,110 +11,125 @@
 //!     readlane(%row, %i)         ; lane %i has left
 //! ```
 //!
-//! A reader that runs under all the function's lanes is safe, since whatever dominates it ran
-//! under all of them too. For any other, its operands are *exposed*, and so is all that they are
-//! computed from short of a load: a cast, a phi or a shift may be no instruction at all.
+//! A reader that runs under all of a kernel's lanes is safe, since whatever dominates it ran under
+//! all of them too. For any other, its operands are *exposed*, and so is all that they are computed
+//! from short of a load.
+//!
+//! The register that it reads must also last. A value's other uses keep it above a branch, and keep
+//! the branch's other arm from taking its register. So the operands are *held*, with the values that
+//! may be the same register, and all that is computed from any of these.
 //!
 //! | What could go wrong | Why it doesn't |
 //! | --- | --- |
 //! | A base or an offset is made at a reader | No operand of a reader or of an exposed call is an access |
 //! | `recompute` copies an exposed value further down | Readers and exposed values keep their operands |
 //! | `checks` or a simple pass replaces an exposed value | The new one is at the old one's place or dominates it, so it has at least its lanes |
-//! | An exposed value loses the use that held it above a split, and the back end sinks it | [`is_safe`] drops such a plan, or the whole work of a simple pass |
+//! | A held value loses a use, and is sunk or overwritten | A held address is no access, a held value is not recomputed, and [`is_safe`] refuses any other such edit |
 
-use crate::ir::{BlockId, Body, Callee, Flags, NodeId, Op, Target};
+use crate::ir::{Binary, Body, Callee, Flags, Node, NodeId, Op, Oracle, Target};
 use crate::remark::Remark;
 
-/// The readers that may miss lanes, and the values that are exposed to them.
-pub struct Exposed(Vec<bool>);
+/// What the readers that may miss lanes depend on. Nodes that were added since are in neither set.
+pub struct Exposed {
+    exposed: Vec<bool>,
+    held: Vec<bool>,
+}
+
+fn is_reader(node: &Node) -> bool {
+    node.flags.contains(Flags::CROSS_LANE)
+}
+
+fn is_loaded(node: &Node, target: Target) -> bool {
+    match node.op {
+        Op::Load | Op::Atomic | Op::Call(Callee::Buffer) => true,
+        // PTX has no intrinsic that is a mere copy, and Triton loads through inline asm.
+        Op::Call(Callee::Accessor) => target != Target::Amdgpu && !is_reader(node),
+        _ => false,
+    }
+}
+
+/// Whether a node may be no instruction at all, and so share a register with an operand.
+fn may_be_a_copy(body: &Body, id: NodeId) -> bool {
+    use Binary::{AShr, And, LShr, Or, Shl};
+    match body[id].op {
+        // These take a pair of registers apart, or put one together.
+        Op::Binary(And | Or | Shl | LShr | AShr) => body.width(id) > Some(32),
+        Op::Binary(_) | Op::Compare(_) | Op::Select | Op::Gep(_) => false,
+        _ => true,
+    }
+}
+
+/// For each node, whether `next` leads to it from one of `pending`, or it is one of them.
+fn closure(
+    body: &Body,
+    mut pending: Vec<NodeId>,
+    mut next: impl FnMut(NodeId, &mut Vec<NodeId>),
+) -> Vec<bool> {
+    let mut found = vec![false; body.len()];
+    while let Some(id) = pending.pop() {
+        if !std::mem::replace(&mut found[id.index()], true) {
+            next(id, &mut pending);
+        }
+    }
+    found
+}
 
 impl Exposed {
-    pub fn new(body: &Body, target: Target) -> Self {
-        let is_reader = |&id: &NodeId| {
-            body[id].flags.contains(Flags::CROSS_LANE)
-                && body.lanes.is_partial(&body.cfg, body.place(id).block)
-        };
-        let mut pending: Vec<_> = body.ids().filter(is_reader).collect();
-        let mut found = vec![false; body.len()];
-        while let Some(id) = pending.pop() {
-            let is_loaded = match body[id].op {
-                _ if body[id].flags.contains(Flags::CROSS_LANE) => false,
-                Op::Load | Op::Atomic | Op::Call(Callee::Buffer) => true,
-                // PTX has no intrinsic that is a mere copy, and Triton loads through inline asm.
-                Op::Call(Callee::Accessor) => target != Target::Amdgpu,
-                _ => false,
-            };
-            if !is_loaded && !std::mem::replace(&mut found[id.index()], true) {
+    pub fn new(body: &Body, oracle: &dyn Oracle) -> Self {
+        let may_miss_lanes =
+            |id| !oracle.is_kernel() || body.lanes.is_partial(&body.cfg, body.place(id).block);
+        let readers: Vec<_> =
+            body.ids().filter(|&id| is_reader(&body[id]) && may_miss_lanes(id)).collect();
+        if readers.is_empty() {
+            return Self { exposed: Vec::new(), held: Vec::new() };
+        }
+        let is_computed = |id: &NodeId| !is_loaded(&body[*id], oracle.target());
+        let exposed = closure(body, readers.clone(), |id, pending| {
+            pending.extend(body[id].operands.iter().copied().filter(is_computed))
+        });
+
+        let read = readers.iter().flat_map(|&id| body[id].operands.iter().copied());
+        let registers = closure(body, read.collect(), |id, pending| {
+            if is_computed(&id) && may_be_a_copy(body, id) {
                 pending.extend(&body[id].operands);
             }
+        });
+        let mut users = vec![Vec::new(); body.len()];
+        for user in body.ids().filter(|id| is_computed(id) && !is_reader(&body[*id])) {
+            body[user].operands.iter().for_each(|operand| users[operand.index()].push(user));
         }
-        Self(found)
+        // All lanes have a uniform value, whichever of them computed it.
+        let sources = body.ids().filter(|&id| registers[id.index()] && body[id].divergent);
+        let held =
+            closure(body, sources.collect(), |id, pending| pending.extend(&users[id.index()]));
+        Self { exposed, held }
     }
 
     pub fn is_empty(&self) -> bool {
-        !self.0.contains(&true)
+        self.exposed.is_empty()
     }
 
-    /// Whether its operands must stay as they are. Nodes that were added since are not exposed.
+    /// Whether it is such a reader or an exposed value, whose operands must stay as they are.
     pub fn contains(&self, id: NodeId) -> bool {
-        self.0.get(id.index()) == Some(&true)
+        self.exposed.get(id.index()) == Some(&true)
+    }
+
+    /// Whether it must keep all its uses.
+    pub fn holds(&self, id: NodeId) -> bool {
+        self.held.get(id.index()) == Some(&true)
     }
 }
 
-/// For each value, the last block that the back end can sink it to. Whether that moves loads and
-/// instructions that we don't know is up to `moves_unknown`.
-fn sunk_blocks(body: &Body, moves_unknown: bool) -> Vec<Option<BlockId>> {
-    let (cfg, order) = (&body.cfg, body.schedule(&body.needed()));
-    let mut blocks: Vec<Option<BlockId>> = vec![None; body.len()];
-    let need = |blocks: &mut [Option<BlockId>], id: NodeId, block: BlockId| {
-        let known = &mut blocks[id.index()];
-        *known = Some(known.map_or(block, |known| cfg.common_dominator(known, block)));
-    };
-    for &phi in order.iter().filter(|&&id| body[id].op == Op::Phi) {
-        for (index, &operand) in body[phi].operands.iter().enumerate() {
-            let from = body.place_of_use(phi, index).block;
-            if cfg[from].is_reachable() {
-                need(&mut blocks, operand, from);
-            }
-        }
-    }
-    for &id in order.iter().rev() {
-        let (node, own) = (&body[id], body.place(id).block);
-        let stays = matches!(node.op, Op::Phi | Op::Store | Op::Atomic | Op::Barrier)
-            || node.flags.intersects(Flags::CROSS_LANE | Flags::VOLATILE)
-            || !moves_unknown && !node.op.is_arithmetic();
-        let mut block = blocks[id.index()].filter(|_| !stays).unwrap_or(own);
-        // Nothing is sunk into a loop.
-        while let Some(inner) = cfg[block].innermost.filter(|&it| !cfg[it].contains(own)) {
-            block = body.before_loop(inner).block;
-        }
-        blocks[id.index()] = Some(block);
-        if node.op != Op::Phi {
-            node.operands.iter().for_each(|&operand| need(&mut blocks, operand, block));
-        }
-    }
-    blocks
-}
-
-/// Whether no value that a reader sees can sink past a split that it could not sink past before.
-pub fn is_safe(original: &Body, edited: &Body, target: Target) -> bool {
-    let exposed = Exposed::new(edited, target);
-    // An exposed value's operands are exposed too, or are loaded.
-    let readers = edited.ids().filter(|&id| exposed.contains(id));
-    let is_old = |id: &&NodeId| edited.is_original(**id) && edited[**id].place.is_some();
-    let seen: Vec<_> = readers.flat_map(|id| &edited[id].operands).filter(is_old).collect();
-    let sinks_further = |moves_unknown| {
-        let [before, after] = [original, edited].map(|body| sunk_blocks(body, moves_unknown));
-        seen.iter().filter(|&&&id| edited[id].divergent).any(|id| {
-            let blocks = before[id.index()].zip(after[id.index()]);
-            blocks.is_some_and(|(old, new)| old < new && edited.lanes.part_between(old, new))
-        })
-    };
-    seen.is_empty() || !sinks_further(false) && !sinks_further(true)
+/// Whether every held value has kept its uses. `oracle` answers for `original`.
+pub fn is_safe(original: &Body, oracle: &dyn Oracle, edited: &Body) -> bool {
+    let exposed = Exposed::new(original, oracle);
+    let mut operands =
+        original.ids().flat_map(|id| original[id].operands.iter().zip(&edited[id].operands));
+    exposed.is_empty() || operands.all(|(&before, &now)| before == now || !exposed.holds(before))
 }
 
 /// Says that edits were not safe.
 pub fn remark(what: &str) -> Remark {
-    let cause = "the back end could then compute a value that other lanes read under fewer lanes";
+    let cause = "the back end could then lose a value that other lanes read";
     Remark::missed("CrossLane", None, format!("{what} is dropped, because {cause}"))
 }

@@ -46,7 +46,7 @@ pub fn remarks(function: &Function, decision: &Decision) -> Vec<Remark> {
         Reason::StockIsBest => missed("StockIsBest"),
         Reason::NoTrial { .. } => missed("NoTrial"),
         Reason::NoSuchPlan { .. } => missed("NoSuchPlan"),
-        Reason::UnseenCallers { .. } => missed("UnseenCallers"),
+        Reason::UnseenCalls { .. } => missed("UnseenCalls"),
         Reason::UncheckedProcessor { .. } => missed("UncheckedProcessor"),
         _ => None,
     };

@@ -23,13 +23,13 @@ fn mirror<'a>(function: &'a Function) -> Option<Mirror<'a>> {
     let plain = Mirror::new(function, false)?;
     let has_readers = plain.body.ids().any(|id| plain.body[id].flags.contains(Flags::CROSS_LANE));
     let with_lanes = has_readers.then(|| Mirror::new(function, true)).flatten();
-    with_lanes.filter(|it| !Exposed::new(&it.body, function.target()).is_empty()).or(Some(plain))
+    with_lanes.filter(|it| !Exposed::new(&it.body, it).is_empty()).or(Some(plain))
 }
 
 fn run(function: &Function, rewrite: fn(&mut Decomposer) -> Body) -> bool {
     let Some(mirror) = mirror(function) else { return false };
     let edited = rewrite(&mut Decomposer::new(&mirror.body, &mirror, Options::default()));
-    if !cross_lane::is_safe(&mirror.body, &edited, function.target()) {
+    if !cross_lane::is_safe(&mirror.body, &mirror, &edited) {
         mirror.remark(&cross_lane::remark("the rewrite"));
         return false;
     }

@@ -21,8 +21,6 @@ using namespace gepsink;
 
 namespace {
 
-constexpr unsigned SharedSpace = 3;
-
 // Deletes all that those kernels don't need, and leaves the rest as it is: its
 // linkage, its order and its debug information all change the machine code.
 void prune(Function &F) {

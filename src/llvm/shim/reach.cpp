@@ -6,17 +6,21 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
+#include "llvm/TargetParser/Triple.h"
 
 using namespace llvm;
 using namespace gepsink;
 
 namespace {
 
+using Constants = SetVector<const Constant *>;
+
 struct Callers {
   uint32_t Kernels;
   // These are about any function on the way down from a kernel.
   bool IsExported;
   bool IsAddressTaken;
+  bool CallsThroughPointer;
 };
 
 bool isKernel(const Function &F) {
@@ -32,7 +36,7 @@ bool isKernel(const Function &F) {
   }
 }
 
-Callers findCallers(const Function &F, SetVector<const Constant *> &Kernels) {
+Callers findCallers(const Function &F, Constants &Kernels) {
   Callers Found{};
   SetVector<const Function *> Reaching;
   Reaching.insert(&F);
@@ -50,16 +54,11 @@ Callers findCallers(const Function &F, SetVector<const Constant *> &Kernels) {
       if (auto *Call = dyn_cast<CallBase>(Use))
         Reaching.insert(Call->getFunction());
   }
-  Found.Kernels = Kernels.size();
   return Found;
 }
 
-} // namespace
-
-SetVector<const Constant *> gepsink::compiledWith(const Function &F) {
-  SetVector<const Constant *> Found;
-  findCallers(F, Found);
-  Found.insert(&F);
+// Adds all that they refer to.
+void close(Constants &Found) {
   auto AddOperands = [&](const User &U) {
     for (const Value *Operand : U.operands())
       if (auto *C = dyn_cast_or_null<Constant>(Operand))
@@ -71,6 +70,48 @@ SetVector<const Constant *> gepsink::compiledWith(const Function &F) {
       for (const Instruction &I : instructions(Callee))
         AddOperands(I);
   }
+}
+
+// The functions that are no kernels and name a variable in AMDGPU's LDS.
+SetVector<const Function *> calleesWithLds(const Module &M) {
+  SetVector<const Function *> Found;
+  if (!Triple(M.getTargetTriple()).isAMDGCN())
+    return Found;
+  SetVector<const User *> Users;
+  for (const GlobalVariable &G : M.globals())
+    if (G.getAddressSpace() == SharedSpace)
+      Users.insert(&G);
+  for (size_t Next = 0; Next < Users.size(); ++Next)
+    for (const User *Use : Users[Next]->users())
+      if (auto *I = dyn_cast<Instruction>(Use)) {
+        if (!isKernel(*I->getFunction()))
+          Found.insert(I->getFunction());
+      } else {
+        Users.insert(Use);
+      }
+  return Found;
+}
+
+} // namespace
+
+Constants gepsink::compiledWith(const Function &F) {
+  Constants Found;
+  findCallers(F, Found);
+  Found.insert(&F);
+  close(Found);
+  auto IsCallee = [](const Constant *C) {
+    auto *Other = dyn_cast<Function>(C);
+    return Other && !Other->isDeclaration() && !isKernel(*Other);
+  };
+  if (none_of(Found, IsCallee))
+    return Found;
+  // How one of these finds its LDS depends on the kernels that reach any.
+  auto Sharing = calleesWithLds(*F.getParent());
+  if (any_of(Sharing, [&](auto *Callee) { return Found.contains(Callee); })) {
+    for (const Function *Callee : Sharing)
+      findCallers(*Callee, Found);
+    close(Found);
+  }
   return Found;
 }
 
@@ -79,7 +120,17 @@ extern "C" {
 bool gepsink_is_kernel(Run *R) { return isKernel(R->F); }
 
 Callers gepsink_callers(Run *R) {
-  SetVector<const Constant *> Kernels;
-  return findCallers(R->F, Kernels);
+  Constants Kernels;
+  Callers Found = findCallers(R->F, Kernels);
+  auto IsIndirect = [](const Instruction &I) {
+    return isa<CallBase>(I) && cast<CallBase>(I).isIndirectCall();
+  };
+  if (!Kernels.empty())
+    for (const Constant *C : compiledWith(R->F))
+      if (auto *Other = dyn_cast<Function>(C)) {
+        Found.Kernels += isKernel(*Other);
+        Found.CallsThroughPointer |= any_of(instructions(Other), IsIndirect);
+      }
+  return Found;
 }
 }

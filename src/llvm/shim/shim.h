@@ -16,6 +16,8 @@ class TargetMachine;
 
 namespace gepsink {
 
+constexpr unsigned SharedSpace = 3;
+
 // Borrowed bytes.
 struct Text {
   const char *Data;
@@ -41,7 +43,8 @@ std::optional<uint32_t> nvvmAnnotation(const llvm::Function &F,
                                        llvm::StringRef Name);
 
 // The kernels that reach F, or F if it is one, with all the constants, globals
-// and functions that they refer to.
+// and functions that they refer to, and the kernels that change how those are
+// compiled.
 llvm::SetVector<const llvm::Constant *> compiledWith(const llvm::Function &F);
 
 // Returns whether there was one.

@@ -36,7 +36,7 @@ type Candidates = IndexMap<NodeId, Candidate, FxBuildHasher>;
 /// `price` is how many instructions in a loop a register is worth.
 pub fn recompute(body: &Body, oracle: &dyn Oracle, price: u32) -> Draft {
     let pressure = estimate(body, oracle);
-    let exposed = Exposed::new(body, oracle.target());
+    let exposed = Exposed::new(body, oracle);
     let mut draft = Draft { body: body.clone(), remarks: Vec::new() };
     let Draft { body, remarks } = &mut draft;
     let mut loops: Vec<_> = (0..body.cfg.loops.len()).map(LoopId::new).collect();
@@ -110,6 +110,7 @@ fn candidates(
         let Some(mut candidate) = found.swap_remove(&value) else { continue };
         candidate.can_recompute = body[value].op.is_arithmetic()
             && !candidate.is_exposed
+            && !exposed.holds(value)
             && oracle.allows(Limit::Recomputed, sorted.len() + 1);
         for &operand in body[value]
             .operands
