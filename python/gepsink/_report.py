@@ -22,7 +22,7 @@ class Row(TypedDict):
     # Why the kernel is unchanged, or has no figures.
     reason: str
     plan_name: str
-    # The reason as data: its "kind", and for some kinds a "plan", "cause" or "processor".
+    # The reason as data: its "kind", and maybe a "plan", "cause" or "processor".
     why: dict[str, str]
 
 

@@ -2,8 +2,8 @@
 
 Usage: objects.py SCRATCH CONFIG CLANG-ARGUMENTS...
 
-It fails if a kernel spills more, or if a remark is not what the object has. Otherwise it
-prints clang's remarks, and each kernel's figures.
+It fails if a kernel spills more, or if a remark is not what the object has. It prints
+clang's remarks, and each kernel's figures.
 """
 
 import re

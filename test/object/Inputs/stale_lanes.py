@@ -1,5 +1,7 @@
-"""Fail if the assembly on standard input has a v_readlane of a register that was written
-after the text that the argument gives, which is where lanes are turned off."""
+"""Fail if the assembly on standard input has a v_readlane of a stale register.
+
+That is one written after the argument's text, which is where lanes are turned off.
+"""
 
 import re
 import sys
@@ -7,7 +9,7 @@ import sys
 text = sys.stdin.read()
 written, reads = set(), 0
 for opcode, first, rest in re.findall(
-    r"\t(v_\w+) (\S+),(.*)", text.split(sys.argv[1], 1)[1]
+    r"\t(v_\w+|\w+_load\w+|ds_read\w+) (\S+),(.*)", text.split(sys.argv[1], 1)[1]
 ):
     if opcode.startswith("v_readlane"):
         reads += 1
