@@ -65,9 +65,8 @@ fn reads_other_lanes(value: Value, target: Target) -> bool {
     let call = ffi::gepsink_call_info(value);
     match target {
         // Any instruction can read another lane through DPP.
-        Target::Amdgpu => {
-            call.is_asm || call.is_convergent && !(call.is_intrinsic && call.is_access)
-        }
+        Target::Amdgpu if call.is_asm => !call.name.bytes().is_empty(),
+        Target::Amdgpu => call.is_convergent && !(call.is_intrinsic && call.is_access),
         // In PTX's other collective instructions, every lane that is read takes part.
         _ if call.is_asm || call.is_intrinsic => call.name.to_text().contains("shfl"),
         _ => call.is_convergent,
