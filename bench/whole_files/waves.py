@@ -23,8 +23,10 @@ def nvptx_stand_in(kernel: Resources) -> MachineCode:
     bound = f".maxntid {kernel.threads}\n" if kernel.threads else ""
     return MachineCode(
         assembly=f".visible .entry k()\n{bound}{{\nret;\n}}\n",
-        ptxas=f"Used {kernel.registers} registers, {kernel.shared_bytes} bytes smem",
-        nvdisasm="/*0000*/ EXIT ;",
+        ptxas="info : Compiling entry function 'k' for 'sm'\n"
+        "info : Function properties for k\n 0 bytes spill stores\n"
+        f"info : Used {kernel.registers} registers, {kernel.shared_bytes} bytes smem\n",
+        nvdisasm="/*0000*/ EXIT ;\n.L_x_0:\n/*0010*/ BRA `(.L_x_0);\n",
     )
 
 

@@ -7,8 +7,15 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::child::in_child;
-use super::{Mirror, ffi, write};
+use super::ffi::Route;
+use super::{Mirror, ffi, host, write};
 use crate::ir::Body;
+
+/// Whether the host is a link that hands the module to its back end in parts.
+fn splits_module(arguments: &[String]) -> bool {
+    let parts = arguments.iter().rev().find_map(|word| word.split_once("lto-partitions="));
+    parts.is_some_and(|(_, count)| count != "1")
+}
 
 impl Mirror<'_> {
     pub fn has_back_end(&self) -> bool {
@@ -37,11 +44,18 @@ impl Mirror<'_> {
                 .filter(|feature| feature.starts_with("+ptx"))
                 .max()
                 .unwrap_or("");
+            let generates_code = unsafe { ffi::gepsink_generates_code(self.function.run) };
+            let route = match generates_code && !cfg!(feature = "program") {
+                true if splits_module(&host::arguments()) => Route::Bitcode,
+                true => Route::Memory,
+                false => Route::Text,
+            };
             ffi::collect(|assembly| unsafe {
                 ffi::gepsink_compile(
                     self.function.run,
                     self.function.processor().as_str().into(),
                     version.into(),
+                    route,
                     assembly,
                 )
             })

@@ -99,6 +99,14 @@ pub struct CallInfo<'a> {
     pub is_access: bool,
 }
 
+/// How a module gets from the pass to the back end.
+#[repr(u32)]
+pub enum Route {
+    Memory,
+    Bitcode,
+    Text,
+}
+
 /// The calls around a function. A kernel reaches itself.
 #[repr(C)]
 pub struct Callers {
@@ -173,7 +181,15 @@ unsafe extern "C" {
     pub fn gepsink_exit_on_fatal_error();
     pub safe fn gepsink_has_back_end(run: &Run) -> bool;
     pub safe fn gepsink_has_dynamic_shared_memory(run: &Run) -> bool;
-    pub fn gepsink_compile(run: &Run, processor: Text, features: Text, assembly: Buffer);
+    pub fn gepsink_compile(
+        run: &Run,
+        processor: Text,
+        features: Text,
+        via: Route,
+        assembly: Buffer,
+    );
+    /// The host must have a back end.
+    pub fn gepsink_generates_code(run: &Run) -> bool;
 
     // marker.cpp
     pub safe fn gepsink_add_link_marker(run: &Run, message: Text);

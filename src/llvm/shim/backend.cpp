@@ -40,28 +40,21 @@ void prune(Function &F) {
   }
 }
 
-// The back end is sensitive to the order of use lists. A host that generates
-// code itself hands it the order that is in memory. Any other host prints the
-// module, and its reader makes a new order.
-std::unique_ptr<Module> copyOf(Module &M, LLVMContext &Context,
-                               bool KeepsOrder) {
+// The back end is sensitive to the order of use lists, so the module makes the
+// trip that the real one will. The values are those of `Route` in Rust.
+enum class Route : uint32_t { Memory, Bitcode, Text };
+
+std::unique_ptr<Module> copyOf(Module &M, LLVMContext &Context, Route Via) {
   SmallString<0> Bytes;
   raw_svector_ostream OS(Bytes);
-  if (KeepsOrder)
-    WriteBitcodeToFile(M, OS, /*ShouldPreserveUseListOrder=*/true);
-  else
+  if (Via == Route::Text)
     OS << M;
+  else
+    WriteBitcodeToFile(M, OS,
+                       /*ShouldPreserveUseListOrder=*/Via == Route::Memory);
   SMDiagnostic Error;
   return parseIR(MemoryBufferRef({Bytes.c_str(), Bytes.size()}, ""), Error,
                  Context);
-}
-
-bool generatesCode([[maybe_unused]] const TargetMachine &Host) {
-#ifdef GEPSINK_PROGRAM
-  return false;
-#else
-  return Host.getOptLevel() != CodeGenOptLevel::None;
-#endif
 }
 
 [[noreturn]] void giveUp(void *, const char *, bool) { _exit(1); }
@@ -88,6 +81,11 @@ void gepsink_exit_on_fatal_error() {
 
 bool gepsink_has_back_end(Run *R) { return R->Machine != nullptr; }
 
+// opt generates none, so its machine has no level.
+bool gepsink_generates_code(Run *R) {
+  return R->Machine->getOptLevel() != CodeGenOptLevel::None;
+}
+
 // Shared memory whose size is chosen at launch. A declaration that nothing uses
 // counts too, since it says that launches may ask for some.
 bool gepsink_has_dynamic_shared_memory(Run *R) {
@@ -105,7 +103,8 @@ bool gepsink_has_dynamic_shared_memory(Run *R) {
 }
 
 // Appends nothing if the function can't be compiled.
-void gepsink_compile(Run *R, Text Processor, Text Features, Buffer *Assembly) {
+void gepsink_compile(Run *R, Text Processor, Text Features, Route Via,
+                     Buffer *Assembly) {
   LLVMContext Context;
   Context.setDiagnosticHandler(std::make_unique<QuietHandler>());
   // -opt-bisect-limit counts the host's passes, and must not cut a trial short.
@@ -113,7 +112,7 @@ void gepsink_compile(Run *R, Text Processor, Text Features, Buffer *Assembly) {
   Context.setOptPassGate(RunAll);
   const TargetMachine &Host = *R->Machine;
   prune(R->F);
-  auto Alone = copyOf(*R->F.getParent(), Context, generatesCode(Host));
+  auto Alone = copyOf(*R->F.getParent(), Context, Via);
   if (!Alone)
     return;
 
@@ -121,10 +120,9 @@ void gepsink_compile(Run *R, Text Processor, Text Features, Buffer *Assembly) {
   Options.MCOptions.AsmVerbose = true;
   Options.StackUsageOutput.clear();
   Options.MCOptions.SplitDwarfFile.clear();
-  // opt generates no code, so its machine has no level.
-  CodeGenOptLevel Level = Host.getOptLevel() == CodeGenOptLevel::None
-                              ? CodeGenOptLevel::Aggressive
-                              : Host.getOptLevel();
+  CodeGenOptLevel Level = gepsink_generates_code(R)
+                              ? Host.getOptLevel()
+                              : CodeGenOptLevel::Aggressive;
   StringRef HostFeatures = Host.getTargetFeatureString();
 #if LLVM_VERSION_MAJOR >= 21
   const Triple &Platform = Host.getTargetTriple();
