@@ -94,7 +94,9 @@ fn compile_shim(llvm_config: &Path) -> Result<(), String> {
 }
 
 fn link_llvm_statically(llvm_config: &Path) -> Result<(), String> {
-    let parts = "amdgpucodegen amdgpuasmparser nvptxcodegen passes irreader bitwriter";
+    // In an unoptimized build, inkwell's destructors refer to the last one.
+    let parts =
+        "amdgpucodegen amdgpuasmparser nvptxcodegen passes irreader bitwriter executionengine";
     let libraries = ask(llvm_config, &format!("--link-static --libs {parts}"))?;
     println!("cargo::rustc-link-arg-bins=-L{}", ask(llvm_config, "--libdir")?);
     let system = ["-l:libz.a", "-l:libzstd.a", "-lstdc++", "-lm", "-lc"];
