@@ -31,11 +31,11 @@ if [[ -x ${CARGO_HOME:-$HOME/.cargo}/bin/rustup ]]; then
   PATH=${CARGO_HOME:-$HOME/.cargo}/bin:$PATH
 fi
 
-# Install the Python package into .venv, with its programs gepsink-plan and gepsink-check. Its
+# Install the Python package into .venv, with its programs gepsink-plan, -check and -execute. Its
 # Python files are used in place. maturin takes seconds to do nothing, hence the stamp.
 build_package() {
   local stamp=$venv/package-built
-  local inputs=(src check/{src,Cargo.toml} Cargo.{toml,lock} build.rs pyproject.toml)
+  local inputs=(src check/{src,execute,Cargo.toml} Cargo.{toml,lock} build.rs pyproject.toml)
   if [[ -f $stamp ]]; then
     [[ -n $(cd "$root" && find "${inputs[@]}" -newer "$stamp" -print -quit) ]] || return 0
   fi

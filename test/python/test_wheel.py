@@ -25,7 +25,7 @@ def gepsink(wheel_python, folder):
 
 def test_the_wheel_is_small_and_needs_no_llvm(wheel, wheel_python):
     assert wheel.stat().st_size < 45e6
-    for program in ("gepsink-plan", "gepsink-check"):
+    for program in ("gepsink-plan", "gepsink-check", "gepsink-execute"):
         libraries = run(["ldd", wheel_python.with_name(program)]).stdout
         assert "libc.so" in libraries
         assert not any(name in libraries for name in ("LLVM", "libz", "libxml"))

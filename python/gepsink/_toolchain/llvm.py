@@ -19,7 +19,7 @@ class Llvm:
     def tool(self, name: str) -> Path:
         path = self.prefix / "bin" / name
         if not path.exists():
-            package = "clang" if name == "clang" else "llvm"
+            package = {"clang": "clang", "ld.lld": "lld"}.get(name, "llvm")
             raise SetupError(
                 f"{path} is missing: install the Debian package "
                 f"{package}-{self.major}, or give --llvm or LLVM_PREFIX"

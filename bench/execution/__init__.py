@@ -1,0 +1,1 @@
+"""Runs the executor on files of kernels."""

@@ -1,0 +1,43 @@
+"""Remembers stock's launches, which take seconds to find."""
+
+import functools
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+from execution import known_launches
+from gepsink._execute import (
+    code_object,
+    launch,
+    machine,
+    model,
+    search,
+    signature,
+    stock,
+)
+from gepsink._execute.stock import Stock, digest, run_stock
+from tools.pinned import TOOLS
+from tools.toolchain import CACHE, ROOT, llvm_version, write_atomically
+
+METHOD = (code_object, known_launches, launch, machine, model, search, signature, stock)
+
+
+@functools.cache
+def method_version() -> str:
+    """Everything besides the kernel that stock's results depend on."""
+    files = sorted((ROOT / "check/execute/interpreter").iterdir())
+    files += [Path(str(module.__file__)) for module in METHOD]
+    return digest(llvm_version() + "".join(file.read_text() for file in files))
+
+
+def stock_entry(name: str, ir: str) -> Path:
+    return CACHE / "launches" / f"{digest(method_version() + name + ir)}.json"
+
+
+def recall_stock(name: str, ir: str) -> Stock:
+    """`name` is SOURCE.FILE.KERNEL, by which some launches are known."""
+    entry = stock_entry(name, ir)
+    if not entry.exists():
+        choose = functools.partial(known_launches.choose_launch, name)
+        write_atomically(entry, json.dumps(asdict(run_stock(TOOLS, ir, choose))))
+    return Stock.from_json(json.loads(entry.read_text()))

@@ -1,0 +1,108 @@
+"""Execute gfx942 kernels on the CPU, with and without a pass pipeline.
+
+The exit status is 1 if any output differs or a candidate fails where stock does
+not, 2 if the run could not start or no kernel ran, and otherwise 0, however good
+or bad the figures are.
+"""
+
+import argparse
+import re
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+from execution.kernels import (
+    Comparison,
+    Failure,
+    NotRun,
+    Transform,
+    compare_file,
+    run_passes,
+)
+from execution.report import Results, print_report, write_json
+from gepsink._program import GepsinkError
+from scoring.scorer import find_files
+from tools.toolchain import AMDGPU, SetupError
+
+
+def substitute(other: Path) -> Transform:
+    try:
+        text = other.read_text()
+    except (OSError, UnicodeDecodeError) as error:
+        raise SetupError(f"cannot read {other}: {error}") from None
+    return lambda _ir, _target: text
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--plugin", type=Path, metavar="LIB.so", help="a pass plugin")
+    candidate = parser.add_mutually_exclusive_group(required=True)
+    candidate.add_argument("--passes", metavar="PIPELINE", help="opt's pipeline")
+    candidate.add_argument(
+        "--against",
+        type=Path,
+        metavar="OTHER.ll",
+        help="take this file, which has the same signature, as the candidate",
+    )
+    parser.add_argument(
+        "--match",
+        default="",
+        metavar="REGEX",
+        help="only files whose FOLDER/NAME.ll contains a match",
+    )
+    parser.add_argument(
+        "--json", type=Path, metavar="OUT", help="also write every kernel's figures"
+    )
+    parser.add_argument(
+        "--jobs",
+        type=int,
+        default=1,
+        metavar="N",
+        help="kernels at a time (default: 1)",
+    )
+    parser.add_argument("paths", nargs="+", type=Path, metavar="DIR_OR_FILE")
+    arguments = parser.parse_args()
+    one_file = len(arguments.paths) == 1 and not arguments.paths[0].is_dir()
+    if arguments.against and (arguments.plugin or not one_file):
+        parser.error("--against takes one file to compare with, and no plugin")
+    if arguments.jobs < 1:
+        parser.error("--jobs must be at least 1")
+    if arguments.json and not arguments.json.parent.is_dir():
+        parser.error(f"--json: {arguments.json.parent} is not a folder")
+    try:
+        arguments.match = re.compile(arguments.match)
+    except re.error as error:
+        parser.error(f"--match: {error}")
+    return arguments
+
+
+def execute(arguments: argparse.Namespace) -> int:
+    files = find_files(arguments.paths, arguments.match)
+    if arguments.against:
+        transform = substitute(arguments.against)
+    else:
+        transform = run_passes(arguments.plugin, arguments.passes)
+    with ThreadPoolExecutor(arguments.jobs) as pool:
+        compared = list(pool.map(partial(compare_file, transform=transform), files))
+    if not any(compared):
+        raise SetupError(f"no {AMDGPU} .ll file matches")
+    results = Results(
+        kernels=[result for result in compared if isinstance(result, Comparison)],
+        failures=[result for result in compared if isinstance(result, Failure)],
+        not_run=[result for result in compared if isinstance(result, NotRun)],
+    )
+    print_report(results)
+    if arguments.json:
+        write_json(arguments.json, str(arguments.against or arguments.passes), results)
+    if results.failures or results.differing:
+        return 1
+    return 0 if results.kernels else 2
+
+
+def main() -> int:
+    try:
+        return execute(parse_arguments())
+    except (SetupError, GepsinkError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 2
