@@ -1,13 +1,41 @@
-"""The sources of the corpus, and where its kernels go."""
+"""The two sets of kernels: their sources, and where their files go."""
 
-from corpus import builder, clang_sources, triton_sources
+from pathlib import Path
+
+from corpus import clang_sources, triton_sources
+from corpus.builder import KernelSet
+from corpus.science import cupy, gprmax, openmm, silx, viennacl
 from tools.toolchain import CACHE
 
 FOLDER = CACHE / "ir"
-SOURCES: dict[str, builder.Source] = {
-    "triton": triton_sources.triton,
-    "ggml-cuda": clang_sources.ggml_cuda,
-    "clblast": clang_sources.clblast,
-    "candle": clang_sources.candle,
-    "ggml-opencl": clang_sources.ggml_opencl,
-}
+SCIENCE_FOLDER = CACHE / "science"
+CORPUS = KernelSet(
+    FOLDER,
+    {
+        "triton": triton_sources.triton,
+        "ggml-cuda": clang_sources.ggml_cuda,
+        "clblast": clang_sources.clblast,
+        "candle": clang_sources.candle,
+        "ggml-opencl": clang_sources.ggml_opencl,
+    },
+)
+SCIENCE = KernelSet(
+    SCIENCE_FOLDER,
+    {
+        "gprmax": gprmax.units,
+        "cupy": cupy.units,
+        "viennacl": viennacl.units,
+        "silx": silx.units,
+        "openmm": openmm.units,
+    },
+)
+SETS = (CORPUS, SCIENCE)
+
+
+def source_of(file: str | Path) -> str:
+    """Files are named SOURCE.KERNEL.ll."""
+    return Path(file).name.partition(".")[0]
+
+
+def is_science(file: str | Path) -> bool:
+    return source_of(file) in SCIENCE.sources

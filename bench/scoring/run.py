@@ -38,7 +38,9 @@ def describe(result: Kernel | Failure) -> str:
 
 def measure_all(arguments: argparse.Namespace) -> Results:
     scorer = Scorer(arguments.plugin, PIPELINES)
-    if not arguments.paths and builder.build_all(catalog.SOURCES, catalog.FOLDER):
+    if not arguments.paths and builder.build_all(
+        catalog.CORPUS.sources, catalog.FOLDER
+    ):
         raise SetupError("the corpus is incomplete")
     files = find_files(arguments.paths or [catalog.FOLDER], arguments.match)
     light = set(filter(is_light, files))

@@ -15,6 +15,7 @@ from scoring.comparison import Comparison
 from scoring.measure import Measured
 from scoring.overhead import Overhead, Usage
 from scoring.results import DEFAULT, PIPELINES, Results, load, save
+from tools import memo
 
 HEAVY = Measured(200, 100, 2, 1000, 500, llc_seconds=1)
 LIGHT = Measured(32, 0, 16, 100, 0, llc_seconds=1)
@@ -126,10 +127,10 @@ def test_redrawing_needs_results(bench) -> None:
 @pytest.fixture
 def compiled(folder: Path, monkeypatch) -> list[str]:
     """The modules that are compiled, with a cache that starts empty."""
-    modules, real = [], measure.compile_kernel
-    monkeypatch.setattr(measure, "CACHE", folder)
+    modules, real = [], measure.timed_llc
+    monkeypatch.setattr(memo, "CACHE", folder)
     monkeypatch.setattr(
-        measure, "compile_kernel", lambda ir, to: modules.append(ir) or real(ir, to)
+        measure, "timed_llc", lambda ir, to: modules.append(ir) or real(ir, to)
     )
     return modules
 

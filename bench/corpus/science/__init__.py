@@ -1,0 +1,1 @@
+"""The science set: ordinary scientific and image kernels, a module for each source."""
