@@ -1,14 +1,15 @@
 """The buffers that a kernel is given, and the bytes that they start with."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 Bytes = NDArray[np.uint8]
-Element = Literal["fp32", "fp16", "bf16"]
-WIDTHS: dict[Element, int] = {"fp32": 4, "fp16": 2, "bf16": 2}
+Element = Literal["fp64", "fp32", "fp16", "bf16"]
+WIDTHS: dict[Element, int] = {"fp64": 8, "fp32": 4, "fp16": 2, "bf16": 2}
 # Repeated, this byte is a NaN of every element type.
 POISON = 0xFF
 SCALES = (0.001, 0.02)
@@ -17,13 +18,15 @@ SCALES = (0.001, 0.02)
 def encode(values: NDArray[np.float32], element: Element) -> Bytes:
     if element == "bf16":
         return (values.view(np.uint32) >> 16).astype(np.uint16).view(np.uint8)
-    return values.astype(np.float16 if element == "fp16" else np.float32).view(np.uint8)
+    return values.astype(f"f{WIDTHS[element]}", copy=False).view(np.uint8)
 
 
-def decode(data: Bytes, element: Element) -> NDArray[np.float32]:
+def decode(data: Bytes, element: Element) -> NDArray[np.floating[Any]]:
+    """The values, in no fewer than 32 bits."""
     if element == "bf16":
         return (data.view(np.uint16).astype(np.uint32) << 16).view(np.float32)
-    return data.view(np.float16 if element == "fp16" else np.float32).astype(np.float32)
+    width = WIDTHS[element]
+    return data.view(f"f{width}").astype(f"f{max(width, 4)}", copy=False)
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,21 @@ class Numbers:
         values *= self.high - self.low
         values += self.low
         return encode(values, self.element)
+
+
+@dataclass(frozen=True)
+class Updated(Numbers):
+    """Numbers that the kernel changes in place, and so an output."""
+
+
+@dataclass(frozen=True)
+class Computed:
+    """An input with a structure, such as indices."""
+
+    values: Callable[[], NDArray[Any]]
+
+    def contents(self, random: np.random.Generator) -> Bytes:
+        return self.values().view(np.uint8)
 
 
 @dataclass(frozen=True)
@@ -69,4 +87,4 @@ class Output:
         return np.full(self.count * WIDTHS[self.element], POISON, np.uint8)
 
 
-Buffer = Numbers | Blocks | Output
+Buffer = Numbers | Computed | Blocks | Output

@@ -1,4 +1,4 @@
-"""Compile heavy sm_90 kernels to cubins, for stock and for each distinct plan.
+"""Compile sm_90 kernels to cubins, for stock and for each distinct plan.
 
 The cubins and their manifest go to a folder that bench/gpu/launch reads.
 """
@@ -11,25 +11,31 @@ from functools import partial
 from pathlib import Path
 
 import manifest
+from arguments import Launch
 from corpus import builder, catalog, triton_frontend, triton_sources
-from launches import LAUNCHES, Launch
+from launches import LAUNCHES
 from manifest import Entry, Manifest
 from scoring.scorer import make_opt_command
 from tools.toolchain import NVPTX, PLUGIN, SetupError, ToolError, llvm_version
 from variants import compile_variants
 
-CORPUS = catalog.FOLDER / NVPTX
+
+def kernel_set(launch: Launch) -> builder.KernelSet:
+    return catalog.SCIENCE if catalog.is_science(launch.file) else catalog.CORPUS
 
 
 def ir_file(launch: Launch) -> Path:
-    return CORPUS / f"{launch.file}.ll"
+    return kernel_set(launch).folder / NVPTX / f"{launch.file}.ll"
 
 
 def build_missing_sources(launches: list[Launch]) -> None:
-    missing = [launch.file for launch in launches if not ir_file(launch).exists()]
-    for source in dict.fromkeys(file.partition(".")[0] for file in missing):
-        units = [unit for unit in catalog.SOURCES[source]() if NVPTX in unit.targets]
-        builder.build_source(source, units, CORPUS)
+    for launch in launches:
+        if not ir_file(launch).exists():
+            kernels, source = kernel_set(launch), catalog.source_of(launch.file)
+            units = [
+                unit for unit in kernels.sources[source]() if NVPTX in unit.targets
+            ]
+            builder.build_source(source, units, kernels.folder / NVPTX)
 
 
 def dynamic_shared_bytes(launch: Launch) -> int:

@@ -7,9 +7,9 @@ from typing import Any
 import cupy
 import numpy as np
 
-from buffers import POISON, Buffer, Bytes, Output, decode
+from arguments import Argument, Launch, Struct
+from buffers import POISON, Bytes, Output, Updated, decode
 from gepsink._harness import outputs
-from launches import Launch
 
 # Poison on both sides of each buffer shows a stray write, and turns a stray read
 # into a NaN. Its size keeps the allocator's alignment.
@@ -36,18 +36,29 @@ class Workload:
         self.shared_bytes = shared_bytes
         random = np.random.default_rng(0)
         self.initial = {
-            name: np.pad(argument.contents(random), GUARD_BYTES, constant_values=POISON)
-            for name, argument in launch.arguments.items()
-            if isinstance(argument, Buffer)
+            name: np.pad(buffer.contents(random), GUARD_BYTES, constant_values=POISON)
+            for name, buffer in launch.buffers.items()
+        }
+        self.constants = {
+            name: numbers.contents(random) for name, numbers in launch.constants.items()
         }
         self.buffers = {name: cupy.asarray(data) for name, data in self.initial.items()}
-        self.arguments = tuple(
-            self.buffers[name][INSIDE] if name in self.buffers else argument
-            for name, argument in launch.arguments.items()
-        )
+        self.arguments = tuple(self.passed(*each) for each in launch.arguments.items())
+
+    def passed(self, name: str, argument: Argument) -> Any:
+        inside = self.buffers[name][INSIDE] if name in self.buffers else None
+        if not isinstance(argument, Struct):
+            return argument if inside is None else inside
+        address = [] if inside is None else [inside.data.ptr]
+        words = np.array([*address, *argument.words], np.int64)
+        # CuPy passes a NumPy array of one element by value.
+        return words.view([("words", np.int64, words.shape)])
 
     def load(self, cubin: Path, symbol: str) -> Any:
-        kernel = cupy.RawModule(path=str(cubin)).get_function(symbol)
+        module = cupy.RawModule(path=str(cubin))
+        for name, data in self.constants.items():
+            cupy.ndarray(data.shape, data.dtype, module.get_global(name)).set(data)
+        kernel = module.get_function(symbol)
         if self.shared_bytes:
             kernel.max_dynamic_shared_size_bytes = self.shared_bytes
         return kernel
@@ -68,14 +79,19 @@ class Workload:
         self.start(kernel)
         read, written, overrun = {}, {}, []
         for name, buffer in self.buffers.items():
-            data, argument = buffer.get(), self.launch.arguments[name]
+            data, argument = buffer.get(), self.launch.buffers[name]
             if not guards_hold(data):
                 overrun.append(name)
-            if isinstance(argument, Output):
-                values = decode(data[INSIDE], argument.element)
-                written[name] = outputs.Output(values, values.view(np.uint32))
+            before, after = self.initial[name][INSIDE], data[INSIDE]
+            if isinstance(argument, Output | Updated):
+                values = decode(after, argument.element)
+                bits = values.view(f"u{values.itemsize}")
+                is_stale = isinstance(argument, Updated) and np.array_equal(
+                    before, after
+                )
+                written[name] = outputs.Output(values, bits, is_stale)
             else:
-                read[name] = outputs.Input(self.initial[name][INSIDE], data[INSIDE])
+                read[name] = outputs.Input(before, after)
         return outputs.Run(read, written, overrun)
 
     def milliseconds(self, kernel: Any, count: int) -> float:

@@ -1,26 +1,17 @@
-"""The kernels that are timed, and how each is launched.
+"""The kernels that are timed, and how those of the corpus are launched.
 
-Every size is a multiple of its kernel's tile, so no buffer needs padding.
+Every size here is a multiple of its kernel's tile, so no buffer needs padding.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from buffers import Blocks, Buffer, Numbers, Output
+from arguments import Launch, Scalar
+from buffers import Blocks, Numbers, Output
+from science_launches import SCIENCE_LAUNCHES
 
-Scalar = np.int32 | np.uint64 | np.float32
 i32, u64, f32 = np.int32, np.uint64, np.float32
-
-
-@dataclass(frozen=True)
-class Launch:
-    name: str
-    file: str  # in the corpus, without ".ll"
-    grid: tuple[int, int, int]
-    block: tuple[int, int, int]
-    arguments: dict[str, Buffer | Scalar]  # in order, named as in the source
-
 
 # A layer of a 7B language model, on a prompt of 2048 tokens.
 ROWS, DEPTH, TOKENS = 11008, 4096, 2048
@@ -213,5 +204,6 @@ LAUNCHES = {
         fla_gla_o(),
         fla_o_fwd(),
         liger_ln_bwd(),
+        *SCIENCE_LAUNCHES,
     )
 }

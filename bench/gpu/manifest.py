@@ -17,6 +17,8 @@ class Variant:
     cubin: str
     description: str
     figures: dict[str, float]
+    # The time by the planner's model, over stock's.
+    modelled_time: float | None = None
 
     @property
     def label(self) -> str:

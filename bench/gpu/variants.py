@@ -5,19 +5,20 @@ import re
 import tempfile
 from pathlib import Path
 
+from arguments import Launch
 from gepsink._kernels.figures import FIGURES, read_figures
 from gepsink._kernels.figures import Launch as Block
 from gepsink._kernels.ir import llc_options_comment, read_target
 from gepsink._kernels.machine_code import finish
-from launches import Launch
 from manifest import DEFAULT, Entry, Variant
+from modelled import modelled_time
 from scoring.scorer import make_opt_command
 from signature import checked_symbol
 from tools import packages
 from tools.pinned import TOOLS
 from tools.toolchain import llvm_tool, run
 
-PLAN = re.compile(r"^ +plan ([1-9]\d*): (.*)", re.MULTILINE)
+PLAN = re.compile(r"^ +plan ([1-9]\d*): (.* \[(.*)\])$", re.MULTILINE)
 
 
 def to_ptx(ir: str) -> str:
@@ -49,7 +50,7 @@ def compile_variants(
         result = run(command, stdin=ir, env=packages.nvidia_environment())
         return llc_options_comment(ir) + result.stdout, result.stderr
 
-    def add(ptx: str, name: str, description: str) -> None:
+    def add(ptx: str, name: str, description: str) -> Variant:
         if ptx not in cubins:
             cubins[ptx] = to_cubin(ptx, target.cpu)
         cubin = cubins[ptx]
@@ -60,9 +61,13 @@ def compile_variants(
             figures = {figure: getattr(measured, figure) for figure in FIGURES}
             variants[cubin] = Variant([], file, description, figures)
         variants[cubin].names.append(name)
+        return variants[cubin]
 
-    add(stock_ptx, "stock", "without the plugin")
-    for number, description in PLAN.findall(opt("print<gepsink>")[1]):
-        add(to_ptx(opt(f"gepsink<plan={number}>")[0]), f"plan={number}", description)
+    add(stock_ptx, "stock", "without the plugin").modelled_time = 1.0
+    for number, description, plan in PLAN.findall(opt("print<gepsink>")[1]):
+        ptx = to_ptx(opt(f"gepsink<plan={number}>")[0])
+        variant = add(ptx, f"plan={number}", description)
+        if variant.modelled_time is None:
+            variant.modelled_time = modelled_time(ir, plan)
     add(to_ptx(opt("gepsink")[0]), DEFAULT, "the default's choice")
     return Entry(launch.name, symbol, shared_bytes, list(variants.values()))

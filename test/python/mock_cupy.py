@@ -69,16 +69,17 @@ class Array:
     """Device memory. A slice is a bare pointer, through which a kernel can overrun."""
 
     def __init__(self, data: NDArray[np.uint8]) -> None:
-        self.data = data
+        self.memory = data
+        self.data = SimpleNamespace(ptr=data.ctypes.data)
 
     def __getitem__(self, part: slice) -> "Array":
-        return Array(self.data[part.start :])
+        return Array(self.memory[part.start :])
 
     def set(self, data: NDArray[np.uint8]) -> None:
-        self.data[:] = data
+        self.memory[:] = data
 
     def get(self) -> NDArray[np.uint8]:
-        return self.data.copy()
+        return self.memory.copy()
 
 
 class Kernel:
@@ -98,7 +99,7 @@ class Kernel:
         assert type(count) is np.int32
         self.gpu.launches.append((self.cubin.stem, grid, block, shared_mem))
         self.gpu.clock += self.milliseconds
-        self.body(source.data.view(np.float32), result.data.view(np.float32), count)
+        self.body(source.memory.view(np.float32), result.memory.view(np.float32), count)
 
 
 class Event:

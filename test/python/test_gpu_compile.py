@@ -1,19 +1,22 @@
 """bench/gpu/compile, with the real plugin and ptxas on a small kernel."""
 
+import json
 import shutil
 import sys
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 import cubins
 import manifest
-from buffers import Output
+import modelled
+from arguments import Launch, Struct
+from buffers import Numbers, Output
 from conftest import PLUGIN, ROOT
-from launches import Launch
 from manifest import Entry, Variant
 from signature import checked_symbol
 from tools.toolchain import ToolError
@@ -37,7 +40,7 @@ def compile_gain(
     folder: Path, tmp_path: Path, monkeypatch: pytest.MonkeyPatch
 ) -> Compile:
     shutil.copy(ROOT / "test/Inputs/gain.sm_90.ll", tmp_path / "test.gain.ll")
-    monkeypatch.setattr(cubins, "CORPUS", tmp_path)
+    monkeypatch.setattr(cubins, "ir_file", lambda each: tmp_path / f"{each.file}.ll")
 
     def main(*options: str, launch: Launch = GAIN) -> int:
         monkeypatch.setattr(cubins, "LAUNCHES", {launch.name: launch})
@@ -61,6 +64,26 @@ def test_each_distinct_plan_gets_a_cubin(compile_gain: Compile, folder: Path) ->
     assert set(files) == {variant.cubin for variant in entry.variants}
     assert len(set(files.values())) == len(files)
     assert all(cubin.startswith(b"\x7fELF") for cubin in files.values())
+
+
+def test_each_plan_has_the_ratio_that_the_planner_gives(
+    compile_gain: Compile, folder: Path, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    real = modelled.run
+
+    def numbered(*arguments, **options):
+        [row] = json.loads(real(*arguments, **options).stdout)
+        row["modelled_time"] = 10 + row["plan"]
+        return SimpleNamespace(stdout=json.dumps([row]))
+
+    monkeypatch.setattr(modelled, "run", numbered)
+    assert compile_gain() == 0
+    [entry] = manifest.load(folder).entries
+    stock, *plans = entry.variants
+    assert stock.modelled_time == 1 and plans
+    assert [f"plan={each.modelled_time - 10}" for each in plans] == [
+        each.names[0] for each in plans
+    ]
 
 
 def test_occupancy_counts_the_launch(
@@ -104,6 +127,27 @@ def test_an_argument_must_fit_its_parameter(name: str, argument: object) -> None
     wrong = replace(FILL, arguments={**FILL.arguments, name: argument})
     with pytest.raises(ToolError, match=f"^{name} does not fit"):
         checked_symbol(wrong, PTX)
+
+
+def test_a_struct_must_have_its_size() -> None:
+    ptx = PTX.replace(".u32 fill_param_1", ".align 8 .b8 fill_param_1[16]")
+    fits, short = (
+        replace(FILL, arguments={**FILL.arguments, "n": Struct(buffer, (5,))})
+        for buffer in (OUT, None)
+    )
+    assert checked_symbol(fits, ptx) == "fill"
+    with pytest.raises(ToolError, match="^n does not fit"):
+        checked_symbol(short, ptx)
+
+
+def test_a_constant_must_have_its_size() -> None:
+    ptx = f".visible .const .align 4 .b8 table[16];\n{PTX}"
+    fits, large = (
+        replace(FILL, constants={"table": Numbers("fp32", n)}) for n in (4, 5)
+    )
+    assert checked_symbol(fits, ptx) == "fill"
+    with pytest.raises(ToolError, match="no constant table of 20 bytes"):
+        checked_symbol(large, ptx)
 
 
 @pytest.mark.parametrize(

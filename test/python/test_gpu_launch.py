@@ -13,10 +13,12 @@ import pytest
 
 import manifest
 import mock_cupy
+from arguments import Launch
 from buffers import Numbers, Output
 from conftest import ROOT, run
-from launches import LAUNCHES, Launch
+from launches import LAUNCHES
 from manifest import Entry, Manifest, Variant
+from ranks import spearman
 
 SCRIPT = ROOT / "bench/gpu/launch"
 GRID, BLOCK, SHARED_BYTES = (2, 1, 1), (32, 4, 1), 64 << 10
@@ -42,6 +44,13 @@ class Machine:
                 variants.append(Variant(names[number], file, "", {"spill_bytes": 7.0}))
             entries.append(Entry(kernel, mock_cupy.SYMBOL, SHARED_BYTES, variants))
         manifest.save(Manifest("22.1.0", entries), self.folder)
+
+    def model(self, *times: list[float | None]) -> None:
+        compiled = manifest.load(self.folder)
+        for entry, ratios in zip(compiled.entries, times, strict=True):
+            for variant, ratio in zip(entry.variants, ratios, strict=True):
+                variant.modelled_time = ratio
+        manifest.save(compiled, self.folder)
 
     def launch(self, *options: str) -> tuple[object, str]:
         sys.argv[1:] = [*options, str(self.folder)]
@@ -73,17 +82,50 @@ def test_the_table_has_times_and_speedups(machine: Machine) -> None:
     assert text == (
         "Mock GPU, LLVM 22.1.0, medians of 3 rounds.\n\n"
         "| Kernel | Variant | Spill bytes | Blocks "
-        "| Time (ms) | Spread | Speedup | Output |\n"
-        "| --- | --- | ---: | ---: | ---: | ---: | ---: | --- |\n"
-        "| first | stock | 7 | 3 | 4.000 | 0.0% | 1.000 | finite |\n"
-        "| first | plan=1, default | 7 | 3 | 2.000 | 0.0% | 2.000 | identical |\n"
-        "| first | plan=2 | 7 | 3 | 1.000 | 0.0% | 4.000 | identical |\n"
-        "| second | stock | 7 | 3 | 1.000 | 0.0% | 1.000 | finite |\n"
-        "| second | plan=1, default | 7 | 3 | 4.000 | 0.0% | 0.250 | identical |\n"
+        "| Time (ms) | Spread | Speedup | Output | Measured / stock | Model / stock |\n"
+        "| --- | --- | ---: | ---: | ---: | ---: | ---: | --- | --- | --- |\n"
+        "| first | stock | 7 | 3 | 4.000 | 0.0% | 1.000 | finite | 1.000 | - |\n"
+        "| first | plan=1, default | 7 | 3 | 2.000 | 0.0% | 2.000 | identical "
+        "| 0.500 | - |\n"
+        "| first | plan=2 | 7 | 3 | 1.000 | 0.0% | 4.000 | identical | 0.250 | - |\n"
+        "| second | stock | 7 | 3 | 1.000 | 0.0% | 1.000 | finite | 1.000 | - |\n"
+        "| second | plan=1, default | 7 | 3 | 4.000 | 0.0% | 0.250 | identical "
+        "| 4.000 | - |\n"
         "\nGeometric mean speedup on 2 of 2 kernels: "
         "0.707 for the default, 2.000 for the fastest variant.\n"
+        "\nThe manifest has no modelled times, so there is no rank correlation.\n"
     )
     assert {each[1:] for each in machine.cupy.launches} == {(GRID, BLOCK, SHARED_BYTES)}
+
+
+def test_the_model_stands_beside_the_times(machine: Machine) -> None:
+    machine.compile(
+        first=["correct 4", "correct 2", "correct 1"],
+        second=["correct 1", "correct 4", "correct 2"],
+    )
+    machine.model([1, 0.8, 0.9], [1, 1.5, None])
+    status, text = machine.launch("--rounds=1")
+    assert status == 0
+    assert "| 2.000 | identical | 0.500 | 0.800 |\n" in text
+    assert text.endswith(
+        "| first | 3 | 0.500 |\n"
+        "| second | 2 | - |\n"
+        "\nRank correlation (Spearman) of measured and modelled time: "
+        "0.500 over all 3 plans, and 0.500 within a kernel, as the mean of 1.\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("second", "expected"),
+    [
+        ([1, 10, 100, 1e6], 1),
+        ([4, 3, 2, 1], -1),
+        ([1, 1, 2, 3], 0.9**0.5),
+        ([5, 5, 5, 5], None),
+    ],
+)
+def test_only_ranks_count_and_ties_share_one(second, expected) -> None:
+    assert spearman(list(enumerate(second))) == pytest.approx(expected)
 
 
 def test_each_round_starts_one_variant_later(machine: Machine) -> None:

@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 
 import cubins
+from arguments import Launch
 from buffers import SCALES, Blocks, Element, Numbers, decode
 from corpus import triton_frontend, triton_sources
 from corpus.clang_sources import CLBLAST_GEMM_MACROS, CLBLAST_GEMM_TUNINGS
-from launches import LAUNCHES, TRITON_SCRATCH, Launch
+from launches import LAUNCHES, TRITON_SCRATCH
 from tools.toolchain import NVPTX
 
 SCALARS = {np.int32: "i32", np.float32: "fp32"}
@@ -61,7 +62,7 @@ def test_clblast_launches_follow_their_tuning(name: str) -> None:
     assert launch.arguments["kSizeK"] % macros["KWG"] == 0
 
 
-@pytest.mark.parametrize("element", ["fp32", "fp16", "bf16"])
+@pytest.mark.parametrize("element", ["fp64", "fp32", "fp16", "bf16"])
 def test_numbers_fill_their_range(element: Element) -> None:
     data = Numbers(element, 1000, 1, 3).contents(np.random.default_rng(0))
     values = decode(data, element)

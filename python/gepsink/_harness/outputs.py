@@ -19,11 +19,13 @@ class Input:
 
 @dataclass(frozen=True)
 class Output:
-    """It was all NaN before the launch."""
+    """It was all NaN before the launch, unless the kernel updates it in place."""
 
     values: Array
     # An integer for each value.
     bits: Array
+    # It is to be updated in place, and the launch left it as it was.
+    is_stale: bool = False
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ def stray_write(run: Run) -> str | None:
     if run.overrun:
         return f"wrote outside {run.overrun[0]}"
     for name, buffer in run.inputs.items():
-        if (buffer.before != buffer.after).sum():
+        if (buffer.before != buffer.after).any():
             return f"wrote to the input {name}"
     return None
 
@@ -53,6 +55,8 @@ def useless_output(run: Run) -> str | None:
             return f"{count} of {size} values of {name} are unwritten or not finite"
         if values.min() == values.max():
             return f"every value of {name} is {float(values.min())}"
+        if output.is_stale:
+            return f"no value of {name} is updated"
     return None
 
 
