@@ -37,10 +37,9 @@ attributes #0 = {{ "target-cpu"="gfx942" "amdgpu-flat-work-group-size"="1,256" }
 """
 
 
-def launch_of(n=1, threads=64, group=0):
-    return Launch(
-        (threads, 1, 1), (group + 1, 1, 1), ((group, 0, 0),), ("floats", "floats", n)
-    )
+def launch_of(n=1, threads=64, **fields):
+    values = "floats", "floats", n
+    return Launch((threads, 1, 1), (1, 1, 1), ((0, 0, 0),), values, **fields)
 
 
 def execute(ir, launch):
@@ -79,6 +78,17 @@ def test_a_lane_reads_the_register_of_another():
     )
     assert compare(TOOLS, kernel("%index = xor i32 %id, 5"), permuted).differences == []
     assert compare(TOOLS, kernel("%index = xor i32 %id, 4"), permuted).differences
+
+
+def test_a_lane_writes_the_register_of_another():
+    pushed = kernel(
+        """%next = add i32 %lane, 1
+        %byte = shl i32 %next, 2
+        %index = call i32 @llvm.amdgcn.ds.permute(i32 %byte, i32 %lane)"""
+    )
+    before = kernel("%back = sub i32 %lane, 1\n%index = and i32 %back, 63")
+    one, other = (execute(ir, launch_of())[0] for ir in (before, pushed))
+    assert (other.fault, other.changes) == ("", one.changes)
 
 
 def test_a_load_that_waits_for_another_costs_a_lone_wave_its_latency():

@@ -6,13 +6,13 @@
 //   buffer BEGIN ORIGIN END CONTENTS      a region with generated contents
 //   group COUNT SCALAR...                 a workgroup for the next run
 //   run ENTRY STEP_LIMIT LDS SCRATCH X Y Z FILL
-//   unknown                               prints the instructions that it lacks
 //
 // Every run starts from the regions' initial contents, and prints a line of
 // JSON. FILL is the byte that LDS and scratch hold before they are written; it
 // changes what registers hold too.
 #include "program.h"
 
+#include <algorithm>
 #include <cmath>
 #include <iomanip>
 #include <iostream>
@@ -22,6 +22,8 @@ namespace {
 
 /// Executions a wave from which an instruction counts as fully repeated.
 constexpr double EnoughTrips = 32;
+/// A launch may touch a line of memory for each step, within these limits.
+constexpr u64 LeastLines = 300'000, MostLines = 4'000'000;
 
 void printProfile(const Program &program, const Profile &profile,
                   const Device &device) {
@@ -130,14 +132,10 @@ void serve() {
                         u8(next<u32>()),
                         std::move(groups)};
       groups.clear();
-      // A line of memory for each step bounds the interpreter's own memory.
-      Device device{Memory(regions, dispatch.stepLimit), imageAddress};
+      u64 lines = std::clamp(dispatch.stepLimit, LeastLines, MostLines);
+      Device device{Memory(regions, lines), imageAddress};
       printProfile(program.value(), program.value().run(dispatch, device),
                    device);
-    } else if (command == "unknown") {
-      for (const std::string &name : program.value().unknown)
-        std::cout << name << ' ';
-      std::cout << std::endl;
     } else {
       throw std::runtime_error("unknown command " + command);
     }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <set>
 #include <utility>
 
 namespace {
@@ -11,7 +12,8 @@ constexpr u8 Junk = 0xa5;
 
 Action decode(const Instruction &instruction) {
   static const std::set<std::string> crossLane = {
-      "readlane", "readfirstlane", "writelane", "mbcnt", "swizzle", "bpermute"};
+      "readlane", "readfirstlane", "writelane", "mbcnt",
+      "swizzle",  "bpermute",      "permute"};
   const std::string &family = instruction.words.at(0),
                     &verb = instruction.words.at(1);
   for (const auto &[modifier, value] : instruction.modifiers)
@@ -62,7 +64,6 @@ Program::Program(const std::vector<Instruction> &instructions) {
     } catch (
         const std::exception &) { // also a name that is missing from a table
       action = [](Wave &) { throw Unsupported(); };
-      unknown.insert(instruction.name);
     }
     byAddress[instruction.address] = steps.size();
     steps.push_back({instruction.text, action, Timing(instruction),

@@ -4,8 +4,6 @@
 #include "timing.h"
 #include "wave.h"
 
-#include <set>
-
 struct Step {
   std::string text;
   Action action;
@@ -34,7 +32,6 @@ public:
   Profile run(const Dispatch &dispatch, Device &device) const;
 
   std::vector<Step> steps;
-  std::set<std::string> unknown; // the names of those that fault if they run
 
 private:
   struct Runner;

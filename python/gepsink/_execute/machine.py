@@ -99,10 +99,6 @@ class Machine:
         sizes = launch.step_limit, lds, scratch, *launch.block
         return Outcome(**json.loads(self.ask("run", code.entry, *sizes, launch.fill)))
 
-    def unknown_instructions(self) -> list[str]:
-        """Those of the kernel that the interpreter lacks, whether or not they run."""
-        return self.ask("unknown").split()
-
 
 @contextmanager
 def start(code: CodeObject, signature: Signature) -> Iterator[Machine]:
