@@ -8,18 +8,25 @@ from pathlib import Path
 from execution import known_launches
 from gepsink._execute import (
     code_object,
+    evidence,
     launch,
     machine,
     model,
+    referee,
+    sanitizer,
     search,
     signature,
     stock,
+    text,
+    wild,
 )
+from gepsink._execute.evidence import Evidence
 from gepsink._execute.stock import Stock, digest, run_stock
 from tools.pinned import TOOLS
 from tools.toolchain import CACHE, ROOT, llvm_version, write_atomically
 
 METHOD = (code_object, known_launches, launch, machine, model, search, signature, stock)
+WILD_METHOD = (evidence, referee, sanitizer, text, wild)
 
 
 @functools.cache
@@ -41,3 +48,12 @@ def recall_stock(name: str, ir: str) -> Stock:
         choose = functools.partial(known_launches.choose_launch, name)
         write_atomically(entry, json.dumps(asdict(run_stock(TOOLS, ir, choose))))
     return Stock.from_json(json.loads(entry.read_text()))
+
+
+def recall_evidence(name: str, ir: str) -> Evidence:
+    method = "".join(Path(str(module.__file__)).read_text() for module in WILD_METHOD)
+    entry = CACHE / "evidence" / f"{digest(method_version() + method + name + ir)}.json"
+    if not entry.exists():
+        found = evidence.gather(TOOLS, ir, recall_stock(name, ir).launch)
+        write_atomically(entry, json.dumps(asdict(found)))
+    return Evidence.from_json(json.loads(entry.read_text()))

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from gepsink._toolchain.process import ToolError
+
 NAME = r'%(?:"[^"]*"|[-\w.$]+)'
 # Its head, and its body.
 FUNCTION = re.compile(r"^(define [^\n]*\{)\n(.*?)\n\}$", re.MULTILINE | re.DOTALL)
@@ -18,6 +20,16 @@ ARITHMETIC = (
     *("shl", "lshr", "ashr", "and", "or", "xor"),
 )
 POINTER_OPERANDS = {"load": 1, "store": 1, "atomicrmw": 0, "cmpxchg": 0}
+TRAP_IF = """
+define internal void @trap.if(i1 %condition) alwaysinline {
+  br i1 %condition, label %trap, label %fine
+trap:
+  call void @llvm.trap()
+  br label %fine
+fine:
+  ret void
+}
+"""
 
 
 @dataclass(frozen=True)
@@ -66,8 +78,8 @@ def definitions(lines: Iterable[str]) -> dict[str, Instruction]:
 
 def typed(operand: str) -> tuple[str, str]:
     """Return the type and the value of an integer, a pointer or a vector."""
-    found = TYPED.fullmatch(operand)
-    assert found, operand
+    if not (found := TYPED.fullmatch(operand)):
+        raise ToolError(f"cannot read the operand {operand}")
     return found[1], found[2]
 
 
