@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from tools import packages
-from tools.toolchain import run
+from tools.toolchain import ToolError, run
 
 
 def modelled_time(ir: str, plan: str) -> float | None:
@@ -18,5 +18,7 @@ def modelled_time(ir: str, plan: str) -> float | None:
         options = ["--json", f"--plan={plan}"]
         result = run([*command, *options], env=packages.nvidia_environment())
     [row] = json.loads(result.stdout)
+    if row["plan"] == 0:
+        raise ToolError(f"this checkout's planner lacks the plugin's plan {plan}")
     ratio: float | None = row.get("modelled_time")
     return ratio

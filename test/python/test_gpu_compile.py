@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 
 import cubins
+import kernels
 import manifest
 import modelled
 from arguments import Launch, Struct
@@ -84,6 +85,12 @@ def test_each_plan_has_the_ratio_that_the_planner_gives(
     assert [f"plan={each.modelled_time - 10}" for each in plans] == [
         each.names[0] for each in plans
     ]
+
+
+def test_a_missing_plan_does_not_get_stock_s_ratio() -> None:
+    ir = kernels.ir("nvptx64-nvidia-cuda", "sm_90")
+    with pytest.raises(ToolError, match="lacks the plugin's plan share"):
+        modelled.modelled_time(ir, "share+rows")
 
 
 def test_occupancy_counts_the_launch(

@@ -185,10 +185,22 @@ def test_a_crash_names_its_variant_and_ends_the_run(machine: Machine) -> None:
     assert machine.launch("--match=second", "--rounds=1")[0] == 0
 
 
+def test_a_run_that_is_out_of_time_still_sums_up(machine: Machine) -> None:
+    variants = ["correct 4", "correct 2", "correct 1"]
+    machine.compile(first=variants, second=variants)
+    machine.model([1, 0.9, 0.8], [1, 0.9, 0.8])
+    status, text = machine.launch("--rounds=1", "--minutes=0")
+    assert status == 1
+    assert "| second |" not in text and "on 1 of 2 kernels" in text
+    assert "1.000 within a kernel" in text
+    assert "error: --minutes=0 ran out before second\n" in text
+
+
 @pytest.mark.parametrize(
     ("option", "message"),
     [
         ("--rounds=0", "--rounds must be at least 1"),
+        ("--minutes=-1", "--minutes must be 0 or more"),
         ("--match=nothing", "--match fits no kernel"),
         ("--match=renamed", "renamed is unknown"),
         ("--match=second", "second1.cubin is missing"),
