@@ -1,35 +1,19 @@
-"""The results as a chart: a panel for each target, and a mark for each kernel."""
+"""The results as a chart: modelled times, then each target's static counts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import matplotlib
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, MaxNLocator
+from matplotlib.figure import Figure, SubFigure
 
+from reports.executed import has_executions
+from reports.marks import STYLES, percent_axis, scatter, style_of
+from reports.time_panel import draw_times
 from scoring.comparison import Comparison, mean_change
-from scoring.measure import HEAVY_REGISTERS
-from scoring.results import DEFAULT, Results
+from scoring.results import DEFAULT, Results, Scope
 
-
-@dataclass(frozen=True)
-class Style:
-    label: str
-    marker: str
-    color: str
-    size: int
-
-
-# Shapes differ as well as colors, which are Okabe and Ito's, for the color-blind.
-LIGHT = Style(f"under {HEAVY_REGISTERS} registers", "o", "#666666", 22)
-HEAVY = Style(f"heavy ({HEAVY_REGISTERS} or more)", "o", "#0072b2", 50)
-OCCUPANCY = Style("heavy, occupancy rises", "^", "#009e73", 68)
-SPILLS = Style("heavy, only spills fall", "s", "#e69f00", 46)
-WORSE = Style("WORSE", "X", "#d55e00", 80)
-STYLES = (LIGHT, HEAVY, SPILLS, OCCUPANCY, WORSE)
 SETTINGS = {
     "font.size": 11,
     "legend.fontsize": 10,
@@ -42,16 +26,6 @@ SETTINGS = {
 }
 
 
-def style_of(kernel: Comparison) -> Style:
-    if kernel.worse:
-        return WORSE
-    if not kernel.stock.heavy:
-        return LIGHT
-    if kernel.gain("occupancy") > 0:
-        return OCCUPANCY
-    return SPILLS if kernel.gain("spill_bytes") > 0 else HEAVY
-
-
 def percent(kernel: Comparison, figure: str) -> float:
     before, after = kernel.pair(figure)
     return 100 * (after / before - 1) if before else 0
@@ -60,7 +34,7 @@ def percent(kernel: Comparison, figure: str) -> float:
 def title(target: str, group: Sequence[Comparison]) -> str:
     still = sum(not (k.gain("registers") or k.gain("instructions")) for k in group)
     text = f"{target}: {len(group)} kernels, {still} of them at (0, 0)"
-    if heavy := [kernel for kernel in group if kernel.stock.heavy]:
+    if heavy := [kernel for kernel in group if Scope.HEAVY.holds(kernel)]:
         text += (
             f"\n{len(heavy)} heavy: {mean_change(heavy, 'registers'):+.1%} registers, "
             f"{mean_change(heavy, 'instructions'):+.1%} instructions"
@@ -76,43 +50,39 @@ def draw_panel(axes: Axes, target: str, group: Sequence[Comparison]) -> None:
     for line in (axes.axhline, axes.axvline):
         line(0, color="#555555", linewidth=0.8, zorder=0.8)
     for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10]))
-        axis.set_major_formatter(
-            FuncFormatter(lambda x, _: f"{x:+g}%".replace("-", "−") if x else "0")
-        )
-    for style in STYLES:
-        if kernels := [kernel for kernel in group if style_of(kernel) == style]:
-            axes.scatter(
-                [percent(kernel, "registers") for kernel in kernels],
-                [percent(kernel, "instructions") for kernel in kernels],
-                s=style.size,
-                c=style.color,
-                marker=style.marker,
-                alpha=0.6 if style == LIGHT else 0.9,
-                edgecolors="white",
-                linewidths=0.5,
-                label=style.label,
-            )
+        percent_axis(axis)
+    scatter(
+        axes,
+        [
+            (style_of(k), percent(k, "registers"), percent(k, "instructions"))
+            for k in group
+        ],
+    )
 
 
 def figure_of(results: Results) -> Figure:
-    figure = Figure(figsize=(10, 5.6), layout="constrained")
+    has_times = has_executions(results)
+    figure = Figure(figsize=(10, 8.8 if has_times else 5.6), layout="constrained")
     figure.suptitle(
         f"gepsink against stock LLVM {results.llvm}: down and left is better",
         fontweight="bold",
     )
-    panels = figure.subplots(
+    counts: Figure | SubFigure = figure
+    if has_times:
+        times, counts = figure.subfigures(2, squeeze=False, height_ratios=[2, 3]).flat
+        draw_times(times.subplots(), results)
+    panels = counts.subplots(
         1, len(results.targets), sharex=True, sharey=True, squeeze=False
     )[0]
-    panels[0].set_ylabel("Change in instructions")
+    panels[0].set_ylabel("Change in instructions, a static count")
     marks: dict[object, Artist] = {}
     for axes, target in zip(panels, results.targets, strict=True):
-        draw_panel(axes, target, results.select(DEFAULT, target, heavy=False))
+        draw_panel(axes, target, results.select(DEFAULT, target))
         marks |= {mark.get_label(): mark for mark in axes.collections}
     figure.legend(
         handles=[marks[style.label] for style in STYLES if style.label in marks],
         loc="outside lower center",
-        ncols=len(STYLES),
+        ncols=3,
         frameon=False,
         handletextpad=0.1,
         columnspacing=1.2,

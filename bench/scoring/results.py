@@ -1,15 +1,16 @@
 """Every figure of one benchmark run, and its JSON form."""
 
 import json
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from enum import Enum
 from pathlib import Path
 from typing import Any
 
-from gepsink._kernels.figures import is_worse
-from scoring.comparison import Comparison, Failure, as_json
+from corpus import catalog
+from scoring.comparison import Comparison, Executed, Failure, as_json
 from scoring.measure import Measured
 from scoring.overhead import Overhead, Usage
-from tools.toolchain import SetupError, ToolError, write_atomically
+from tools.toolchain import SetupError, write_atomically
 
 PEER = "LLVM's best"
 DEFAULT = "gepsink"
@@ -25,6 +26,20 @@ MODES = (DEFAULT, WITHOUT_TRIALS)
 Kernel = dict[str, Comparison]
 
 
+class Scope(Enum):
+    """A group of kernels that is reported on, by its title."""
+
+    HEAVY = "Heavy kernels"
+    CORPUS = "Corpus"
+    SCIENCE = "Science set"
+
+    def holds(self, kernel: Comparison) -> bool:
+        """Kernels of no known source count with the corpus."""
+        if catalog.is_science(kernel.file):
+            return self is Scope.SCIENCE
+        return self is Scope.CORPUS or (self is Scope.HEAVY and kernel.stock.heavy)
+
+
 @dataclass(frozen=True)
 class Results:
     llvm: str
@@ -34,15 +49,27 @@ class Results:
     failures: list[Failure]
     # In the files of release 0.1.0, it is the most that the registers allow instead.
     occupancy_is_resident: bool = True
+    # Both sets in full, so that the goals apply.
+    complete: bool = False
+    # Whether a cost that missed its target was timed again.
+    retimed: bool = True
+
+    @property
+    def scopes(self) -> list[Scope]:
+        return [s for s in Scope if not (self.heavy_only and s is Scope.CORPUS)]
 
     @property
     def targets(self) -> list[str]:
         return sorted({kernel[DEFAULT].target for kernel in self.kernels})
 
-    def select(self, pipeline: str, target: str, heavy: bool) -> list[Comparison]:
-        """A target's heavy kernels, or all of them."""
+    def select(
+        self, pipeline: str, target: str, scope: Scope | None = None
+    ) -> list[Comparison]:
+        """A target's kernels in one scope, or all of them."""
         group = (kernel[pipeline] for kernel in self.kernels)
-        return [c for c in group if c.target == target and (c.stock.heavy or not heavy)]
+        return [
+            c for c in group if c.target == target and (not scope or scope.holds(c))
+        ]
 
 
 def save(results: Results, path: Path) -> None:
@@ -54,13 +81,10 @@ def read_comparison(fields: dict[str, Any]) -> Comparison:
         fields[side] = Measured(**fields[side])
     if usages := fields["overhead"]:
         fields["overhead"] = Overhead(**{k: Usage(**v) for k, v in usages.items()})
-    if "worse" not in fields:
-        # Release 0.1.0 stored no verdict.
-        stock, candidate = (
-            replace(fields[side], wave_limit=fields[side].occupancy)
-            for side in ("stock", "candidate")
-        )
-        fields["worse"] = is_worse(stock, candidate, fields["dynamic_shared_memory"])
+    if executed := fields.get("executed"):
+        fields["executed"] = Executed.from_json(executed)
+    # The verdict follows from the figures. Earlier releases had another rule.
+    fields.pop("worse", None)
     return Comparison(**fields)
 
 
@@ -73,5 +97,5 @@ def load(path: Path) -> Results:
         ]
         fields["failures"] = [Failure(**failure) for failure in fields["failures"]]
         return Results(**{"occupancy_is_resident": False, **fields})
-    except (OSError, ValueError, KeyError, TypeError, ToolError) as error:
+    except (OSError, ValueError, KeyError, TypeError) as error:
         raise SetupError(f"{path} holds no results of bench/run: {error!r}") from None

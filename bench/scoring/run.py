@@ -1,25 +1,32 @@
-"""Score stock, LLVM's best pipeline and gepsink with and without trials on the corpus.
+"""Score stock, LLVM's best pipeline and gepsink with and without trials.
 
-It writes results.md, results.svg and a JSON file of every figure. The exit
-status is 1 if a kernel failed to compile, 2 if the run could not start, and
-otherwise 0.
+It compiles the corpus and the science set, executes their gfx942 code on the CPU,
+and writes results.md, results.svg and a JSON file of every figure. The exit status
+is 1 if a kernel failed, an output differs or a complete run misses a goal, 2 if
+the run could not start, and otherwise 0.
 """
 
 import argparse
 import os
 import re
 import sys
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 
 from corpus import builder, catalog
+from gepsink._program import GepsinkError
 from reports import tables
 from scoring.comparison import Failure
+from scoring.executor import with_execution
+from scoring.goals import goals
 from scoring.measure import HEAVY_REGISTERS
-from scoring.results import DEFAULT, MODES, PIPELINES, Kernel, Results, load, save
+from scoring.overhead import REPEATS
+from scoring.results import DEFAULT, MODES, PEER, PIPELINES, Kernel, Results, load, save
 from scoring.scorer import Scorer, find_files, is_light
-from tools.toolchain import PLUGIN, ROOT, SetupError, ToolError, llvm_version
+from tools.toolchain import AMDGPU, PLUGIN, ROOT, SetupError, ToolError, llvm_version
 
 JSON = ROOT / "target/results.json"
 
@@ -33,24 +40,51 @@ def describe(result: Kernel | Failure) -> str:
         return f"FAILED: {result.stage}: {result.message}"
     kernel = result[DEFAULT]
     text = "registers {} -> {}".format(*kernel.pair("registers"))
-    return f"{text} (WORSE)" if kernel.worse else text
+    text += " (WORSE)" * kernel.worse
+    if kernel.executed:
+        text += f", modelled time {kernel.executed.time_ratio - 1:+.1%}"
+    return text
+
+
+def files_to_score(arguments: argparse.Namespace) -> list[Path]:
+    if arguments.paths:
+        return find_files(arguments.paths, arguments.match)
+    sets = [catalog.CORPUS] if arguments.heavy else catalog.SETS
+    for kernels in sets:
+        if builder.build_all(kernels.sources, kernels.folder):
+            raise SetupError("the corpus is incomplete")
+    return find_files([kernels.folder for kernels in sets], arguments.match)
 
 
 def measure_all(arguments: argparse.Namespace) -> Results:
-    scorer = Scorer(arguments.plugin, PIPELINES)
-    if not arguments.paths and builder.build_all(
-        catalog.CORPUS.sources, catalog.FOLDER
-    ):
-        raise SetupError("the corpus is incomplete")
-    files = find_files(arguments.paths or [catalog.FOLDER], arguments.match)
-    light = set(filter(is_light, files))
+    scorer = Scorer(
+        arguments.plugin,
+        PIPELINES,
+        stock_pipelines=[PEER],
+        executor=with_execution,
+        retime=arguments.retime,
+    )
+    files = files_to_score(arguments)
+    with ThreadPoolExecutor(arguments.jobs) as pool:
+        light = set(compress(files, pool.map(is_light, files)))
     if arguments.heavy and not (files := [file for file in files if file not in light]):
         raise SetupError("none of the kernels is heavy")
 
     def score(file: Path) -> Kernel | Failure:
-        return scorer.score(file, with_overhead=() if file in light else MODES)
+        is_heavy = file not in light and not catalog.is_science(file)
+        is_costed = is_heavy and not arguments.no_cost
+        return scorer.score(file, with_overhead=MODES if is_costed else ())
 
-    results = Results(llvm_version(), arguments.heavy, arguments.match.pattern, [], [])
+    pattern = arguments.match.pattern
+    results = Results(
+        llvm_version(),
+        arguments.heavy,
+        pattern,
+        kernels=[],
+        failures=[],
+        complete=not (arguments.heavy or pattern or arguments.paths),
+        retimed=arguments.retime,
+    )
     with ThreadPoolExecutor(arguments.jobs) as pool:
         for index, result in enumerate(pool.map(score, files)):
             name = short_name(files[index])
@@ -77,6 +111,20 @@ def report(results: Results, folder: Path) -> None:
     print(f"wrote {folder / 'results.md'} and {folder / 'results.svg'}")
 
 
+def errors(results: Results) -> Iterator[str]:
+    if results.failures:
+        yield f"{len(results.failures)} kernels failed"
+    for pipeline in PIPELINES:
+        for kernel in results.select(pipeline, AMDGPU):
+            if kernel.executed and kernel.executed.differences:
+                yield f"{kernel.file} gives another output with {pipeline}"
+    for goal in goals(results):
+        if not goal.is_met:
+            yield "a goal is missed: {} is {}, not at most {}".format(
+                goal.name, *goal.shown()
+            )
+
+
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         "bench/run", description=__doc__, allow_abbrev=False
@@ -85,7 +133,7 @@ def parse_arguments() -> argparse.Namespace:
     add(
         "--heavy",
         action="store_true",
-        help=f"only kernels for which stock uses {HEAVY_REGISTERS} or more registers",
+        help=f"only the corpus's kernels with {HEAVY_REGISTERS} or more registers",
     )
     add("--match", default="", metavar="REGEX", help="only TARGET/NAME.ll with a match")
     add(
@@ -116,6 +164,17 @@ def parse_arguments() -> argparse.Namespace:
         metavar="FILE",
         help=f"where the figures go (default: {JSON.relative_to(ROOT)})",
     )
+    costs = parser.add_mutually_exclusive_group()
+    costs.add_argument(
+        "--no-cost",
+        action="store_true",
+        help="don't measure the processor time and memory that the plugin takes",
+    )
+    costs.add_argument(
+        "--retime",
+        action="store_true",
+        help=f"time a cost that misses its target {REPEATS} times, and keep the least",
+    )
     add(
         "--from-json",
         action="store_true",
@@ -126,7 +185,7 @@ def parse_arguments() -> argparse.Namespace:
         nargs="*",
         type=Path,
         metavar="DIR_OR_FILE",
-        help="single-kernel .ll files to score instead of the corpus",
+        help="single-kernel .ll files to score instead of both sets",
     )
     arguments = parser.parse_args()
     if arguments.jobs < 1:
@@ -150,12 +209,13 @@ def main() -> int:
             save(results, arguments.json)
             print(f"wrote {arguments.json}")
         report(results, arguments.output)
-    except (SetupError, ToolError, OSError) as error:
+    except (SetupError, GepsinkError, ToolError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 1 if isinstance(error, ToolError) else 2
-    if results.failures:
-        print(f"error: {len(results.failures)} kernels failed", file=sys.stderr)
-    return 1 if results.failures else 0
+    messages = list(errors(results))
+    for message in messages:
+        print(f"error: {message}", file=sys.stderr)
+    return 1 if messages else 0
 
 
 if __name__ == "__main__":

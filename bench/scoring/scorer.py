@@ -2,18 +2,29 @@
 
 import re
 import time
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from gepsink._kernels.figures import is_worse
 from gepsink._kernels.ir import llc_options_comment, read_target
 from scoring.comparison import Comparison, Failure
-from scoring.measure import measure_stock
-from scoring.overhead import Overhead, confirmed, in_fresh_process, run_opt, run_stock
+from scoring.measure import compile_module, llvm_identity, measure_stock
+from scoring.overhead import (
+    Overhead,
+    Usage,
+    confirmed,
+    in_fresh_process,
+    run_opt,
+    run_stock,
+)
 from tools import packages
+from tools.memo import recalled
 from tools.toolchain import SetupError, ToolError, llvm_tool, run
 
+Command = Sequence[str | Path]
+# Adds the executed figures, given stock's IR and the candidate's.
+Executor = Callable[[Comparison, str, str], Comparison]
 NO_OP = "no-op-function"
 DYNAMIC_SHARED_MEMORY = re.compile(
     r"^@\S+ = external .*addrspace\(3\) global", re.MULTILINE
@@ -53,23 +64,74 @@ def make_opt_command(plugin: Path | None, passes: str) -> list[str | Path]:
     raise SetupError(f"the plugin or the pipeline is unusable: {errors[0]}")
 
 
-class Scorer:
-    """Compares stock with each of some named pipelines."""
+@dataclass(frozen=True)
+class Output:
+    """What a pipeline made of a module, and what that took."""
 
-    def __init__(self, plugin: Path | None, pipelines: Mapping[str, str]) -> None:
+    ir: str
+    seconds: float
+    overhead: Overhead | None = None
+
+
+def timed_opt(command: Command, ir: str) -> tuple[str, float]:
+    start = time.perf_counter()
+    output, _ = run_opt(command, ir, read_target(ir))
+    return output, time.perf_counter() - start
+
+
+def recalled_opt(command: Command, ir: str) -> Output:
+    """For a command that loads no plugin."""
+    inputs = [llvm_identity(), *map(str, command), ir]
+    return Output(*recalled("passes", inputs, partial(timed_opt, command, ir)))
+
+
+class Scorer:
+    """Compares stock with each of some named pipelines.
+
+    Those in `stock_pipelines` have only LLVM's passes, so their output is cached.
+    With `retime`, an overhead that misses its target is measured again.
+    """
+
+    def __init__(
+        self,
+        plugin: Path | None,
+        pipelines: Mapping[str, str],
+        *,
+        stock_pipelines: Collection[str] = (),
+        executor: Executor | None = None,
+        retime: bool = True,
+    ) -> None:
         self.commands = {
-            name: make_opt_command(plugin, passes) for name, passes in pipelines.items()
+            name: make_opt_command(None if name in stock_pipelines else plugin, passes)
+            for name, passes in pipelines.items()
         }
         self.no_op_command = make_opt_command(plugin, NO_OP)
+        self.print_command = make_opt_command(None, NO_OP)
+        self.stock_pipelines, self.executor = stock_pipelines, executor
+        self.retime = retime
         packages.nvidia_tools()  # download once, before any threads start
 
-    def overhead(self, command: Sequence[str | Path], ir: str) -> Overhead:
+    def baseline(self, ir: str) -> tuple[Usage, Usage, Usage]:
+        """The usages that an Overhead has besides opt's."""
         target = read_target(ir)
-        opt, no_op = (
-            in_fresh_process(partial(run_opt, program, ir, target))[1]
-            for program in (command, self.no_op_command)
-        )
-        return Overhead(opt, no_op, *in_fresh_process(partial(run_stock, ir, target)))
+        _, no_op = in_fresh_process(partial(run_opt, self.no_op_command, ir, target))
+        return no_op, *in_fresh_process(partial(run_stock, ir, target))
+
+    def costed(self, name: str, ir: str, baseline: Sequence[Usage]) -> Output:
+        task = partial(run_opt, self.commands[name], ir, read_target(ir))
+        output, usage = in_fresh_process(task)
+        overhead = Overhead(usage, *baseline)
+        if self.retime:
+            overhead = confirmed(
+                overhead,
+                lambda: Overhead(in_fresh_process(task)[1], *self.baseline(ir)),
+            )
+        return Output(output, overhead.opt.seconds, overhead)
+
+    def plain(self, name: str, ir: str) -> Output:
+        if name in self.stock_pipelines:
+            return recalled_opt(self.commands[name], ir)
+        return Output(*timed_opt(self.commands[name], ir))
 
     def score(
         self, file: Path, with_overhead: Collection[str] = ()
@@ -78,47 +140,34 @@ class Scorer:
         stage = "stock"
         try:
             ir = file.read_text()
-            target = read_target(ir)
-            stock = measure_stock(ir)
-            dynamic = bool(DYNAMIC_SHARED_MEMORY.search(ir))
-            no_op_task = partial(run_opt, self.no_op_command, ir, target)
-            if with_overhead:
-                llc_usage, stock_usage = in_fresh_process(
-                    partial(run_stock, ir, target)
-                )
-                unchanged, no_op_usage = in_fresh_process(no_op_task)
-            else:
-                unchanged, _ = no_op_task()
+            compiled = compile_module(ir)
+            stock = compiled.measured()
+            unchanged = recalled_opt(self.print_command, ir).ir
+            baseline = self.baseline(ir) if with_overhead else ()
 
             comparisons = {}
-            for stage, command in self.commands.items():
-                task = partial(run_opt, command, ir, target)
-                overhead = None
-                start = time.perf_counter()
+            for stage in self.commands:
                 if stage in with_overhead:
-                    output, usage = in_fresh_process(task)
-                    overhead = Overhead(usage, no_op_usage, llc_usage, stock_usage)
-                    again = partial(self.overhead, command, ir)
-                    overhead = confirmed(overhead, again)
-                    seconds = overhead.opt.seconds
+                    output = self.costed(stage, ir, baseline)
                 else:
-                    output, _ = task()
-                    seconds = time.perf_counter() - start
-                candidate = stock
-                if output != unchanged:
-                    # The machine code of any module is remembered by its hash.
-                    candidate = measure_stock(llc_options_comment(ir) + output)
-                worse = is_worse(stock, candidate, dynamic)
-                comparisons[stage] = Comparison(
+                    output = self.plain(stage, ir)
+                candidate, module = stock, unchanged
+                if output.ir != unchanged:
+                    recompiled = compile_module(llc_options_comment(ir) + output.ir)
+                    if recompiled.code != compiled.code:
+                        candidate, module = recompiled.measured(), output.ir
+                comparison = Comparison(
                     str(file),
-                    target.name,
+                    compiled.target.name,
                     stock,
                     candidate,
-                    seconds,
-                    dynamic,
-                    overhead,
-                    worse,
+                    output.seconds,
+                    bool(DYNAMIC_SHARED_MEMORY.search(ir)),
+                    output.overhead,
                 )
+                if self.executor:
+                    comparison = self.executor(comparison, ir, module)
+                comparisons[stage] = comparison
         except (ToolError, OSError, UnicodeDecodeError) as error:
             return Failure(str(file), stage, str(error))
         return comparisons

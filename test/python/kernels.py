@@ -9,7 +9,8 @@ template <class T> __global__ void twice(T *p) { p[threadIdx.x] *= 2; }
 __global__ void copy(int4 *to, const int4 *from) { to[blockIdx.x] = *from; }
 void launch(float *p) { twice<<<dim3(1, 2), 64>>>(p); }
 """
-UNROLLABLE = """target triple = "amdgcn-amd-amdhsa"
+UNROLLABLE = """; llc-options: -disable-promote-alloca-to-lds
+target triple = "amdgcn-amd-amdhsa"
 define amdgpu_kernel void @count(ptr addrspace(1) %p) "target-cpu"="gfx942" {
 entry:
   br label %loop

@@ -9,8 +9,8 @@ import pytest
 import kernels
 from conftest import PLUGIN
 from gepsink._kernels.figures import Figures
-from reports import chart, tables
-from scoring import measure, scorer
+from reports import chart, marks, tables
+from scoring import measure, run, scorer
 from scoring.comparison import Comparison
 from scoring.measure import Measured
 from scoring.overhead import Overhead, Usage
@@ -22,16 +22,13 @@ LIGHT = Measured(32, 0, 16, 100, 0, llc_seconds=1)
 OVERHEAD = Overhead(Usage(6, 150), Usage(1, 50), Usage(1, 80), Usage(2, 100))
 
 
-def kernel(
-    file: str, stock: Measured, worse: bool = False, **changes: int
-) -> dict[str, Comparison]:
+def kernel(file: str, stock: Measured, **changes: int) -> dict[str, Comparison]:
     """A kernel that only the default mode changes."""
-    same = Comparison(file, file.partition("/")[0], stock, stock, 1, False, None, False)
+    same = Comparison(file, file.partition("/")[0], stock, stock, 1, False, None)
     changed = replace(
         same,
         candidate=replace(stock, **changes),
         overhead=OVERHEAD if stock.heavy else None,
-        worse=worse,
     )
     return dict.fromkeys(PIPELINES, same) | {DEFAULT: changed}
 
@@ -43,7 +40,7 @@ RESULTS = Results(
     kernels=[
         kernel("sm_90/red.a.ll", HEAVY, registers=50, occupancy=9, spill_bytes=0),
         kernel("sm_90/blue.b.ll", HEAVY, instructions=810),
-        kernel("sm_90/blue.c.ll", LIGHT, worse=True, instructions=110),
+        kernel("sm_90/blue.c.ll", LIGHT, occupancy=12, instructions=110),
         kernel("gfx942/red.a.ll", LIGHT),
     ],
     failures=[],
@@ -71,21 +68,21 @@ def test_a_partial_run_says_so() -> None:
         "# Results\n\nWritten by `bench/run --heavy --match 'a|b'` with LLVM 22.1.0.\n"
     )
     assert text.startswith(header)
-    assert "All kernels" not in text
+    assert "## Heavy kernels" in text and "## Corpus" not in text
 
 
 def test_the_chart_has_one_mark_for_each_kernel() -> None:
-    marks = [
+    drawn = [
         (mark.get_label(), round(x), round(y))
         for axes in chart.figure_of(RESULTS).axes
         for mark in axes.collections
         for x, y in mark.get_offsets().tolist()
     ]
-    assert marks == [
-        (chart.LIGHT.label, 0, 0),
-        (chart.HEAVY.label, 0, -19),
-        (chart.OCCUPANCY.label, -75, 0),
-        (chart.WORSE.label, 0, 10),
+    assert drawn == [
+        (marks.LIGHT.label, 0, 0),
+        (marks.HEAVY.label, 0, -19),
+        (marks.OCCUPANCY.label, -75, 0),
+        (marks.WORSE.label, 0, 10),
     ]
 
 
@@ -95,10 +92,35 @@ def test_results_survive_json(folder: Path) -> None:
     assert "wave_limit" not in (folder / "results.json").read_text()
 
 
+@pytest.mark.parametrize(
+    ("changes", "is_worse"),
+    [
+        ({"spill_bytes": 104}, True),
+        ({"occupancy": 1}, True),
+        ({"registers": 250, "instructions": 2000, "loop_instructions": 1000}, False),
+    ],
+)
+def test_of_the_static_counts_only_two_make_a_kernel_worse(changes, is_worse) -> None:
+    assert kernel("sm_90/red.a.ll", HEAVY, **changes)[DEFAULT].worse == is_worse
+
+
+def test_json_from_before_the_executor_is_judged_anew(folder: Path) -> None:
+    """It held verdicts by a rule that capped instructions."""
+    save(RESULTS, file := folder / "results.json")
+    fields = json.loads(file.read_text())
+    del fields["complete"], fields["retimed"]
+    for each in (each for kernel in fields["kernels"] for each in kernel.values()):
+        del each["executed"], each["obstacle"]
+        each["worse"] = True
+    file.write_text(json.dumps(fields))
+    assert load(file) == RESULTS
+    assert "These are static counts, not times." in tables.markdown(load(file))
+
+
 def test_the_json_of_the_first_release_is_judged_and_labelled() -> None:
     results = load(Path(__file__).with_name("results-0.1.0.json"))
-    verdicts = [comparison.worse for comparison in results.kernels[0].values()]
-    assert verdicts == [True, False, True]
+    row = "| sm_90 | `gepsink` | 1 | -20.0% | +9.0% | +0.0% | 0 | 1 | 0 |"
+    assert row in tables.markdown(results)
     assert "from release 0.1.0" in tables.markdown(results)
     assert "from release 0.1.0" not in tables.markdown(RESULTS)
 
@@ -116,6 +138,17 @@ def test_a_run_reports_failures_and_redraws_identically(bench, folder: Path) -> 
     for name in ("results.md", "results.svg"):
         drawn = (folder / "first" / name).read_bytes()
         assert (folder / "second" / name).read_bytes() == drawn
+
+
+@pytest.mark.parametrize("options", [[], ["--no-cost"]])
+def test_a_heavy_kernel_s_cost_can_be_left_out(folder, monkeypatch, options) -> None:
+    (folder / "red.k.ll").write_text(kernels.ir("amdgcn-amd-amdhsa", "gfx942"))
+    monkeypatch.setattr(measure, "HEAVY_REGISTERS", 1)
+    monkeypatch.setattr(
+        "sys.argv", ["run", f"--plugin={PLUGIN}", *options, str(folder)]
+    )
+    page = tables.markdown(run.measure_all(run.parse_arguments()))
+    assert ("## Cost of `opt`" in page) == (not options)
 
 
 def test_redrawing_needs_results(bench) -> None:
@@ -141,6 +174,21 @@ def test_equal_ir_is_compiled_once(folder: Path, compiled) -> None:
     pipelines = {"same": "verify", "changed": "dce", "changed alike": "adce"}
     scorer.Scorer(None, pipelines).score(folder / "k.ll")
     assert ["%dead" in ir for ir in compiled] == [True, False]
+
+
+def test_only_a_stock_pipeline_s_output_is_cached(
+    folder, compiled, monkeypatch
+) -> None:
+    (folder / "k.ll").write_text(kernels.ir("amdgcn-amd-amdhsa", "gfx942"))
+    pipelines = {"peer": "dce", "ours": "adce"}
+    twice = scorer.Scorer(None, pipelines, stock_pipelines=["peer"])
+    twice.score(folder / "k.ll")
+    commands, real = [], scorer.run_opt
+    monkeypatch.setattr(
+        scorer, "run_opt", lambda opt, *rest: commands.append(opt) or real(opt, *rest)
+    )
+    twice.score(folder / "k.ll")
+    assert commands == [twice.commands["ours"]]
 
 
 def test_cached_code_is_read_anew(compiled, monkeypatch) -> None:

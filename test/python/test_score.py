@@ -72,9 +72,10 @@ def test_a_pipeline_that_beats_the_no_op_has_the_smallest_share():
 
 
 def test_worse_fails_the_run_only_on_request(score, folder):
+    """reg2mem puts the counter in scratch memory. Unrolling only adds instructions."""
     (folder / "loop.ll").write_text(kernels.UNROLLABLE)
-    assert score("--passes=loop-unroll", folder).returncode == 0
-    assert score("--passes=verify", "--fail-on-worse", folder).returncode == 0
-    result = score("--passes=loop-unroll", "--fail-on-worse", folder)
+    assert score("--passes=reg2mem", folder).returncode == 0
+    assert score("--passes=loop-unroll", "--fail-on-worse", folder).returncode == 0
+    result = score("--passes=reg2mem", "--fail-on-worse", folder)
     assert result.returncode == 1
     assert "loop.ll is WORSE on gfx942" in result.stderr
