@@ -23,7 +23,7 @@ from gepsink._execute import (
 from gepsink._execute.evidence import Evidence
 from gepsink._execute.stock import Stock, digest, run_stock
 from tools.pinned import TOOLS
-from tools.toolchain import CACHE, ROOT, llvm_version, write_atomically
+from tools.toolchain import CACHE, ROOT, ToolError, llvm_version, write_atomically
 
 METHOD = (code_object, known_launches, launch, machine, model, search, signature, stock)
 WILD_METHOD = (evidence, referee, sanitizer, text, wild)
@@ -54,6 +54,8 @@ def recall_evidence(name: str, ir: str) -> Evidence:
     method = "".join(Path(str(module.__file__)).read_text() for module in WILD_METHOD)
     entry = CACHE / "evidence" / f"{digest(method_version() + method + name + ir)}.json"
     if not entry.exists():
-        found = evidence.gather(TOOLS, ir, recall_stock(name, ir).launch)
+        if (ordinary := recall_stock(name, ir)).obstacle:
+            raise ToolError(ordinary.obstacle)
+        found = evidence.gather(TOOLS, ir, ordinary.launch)
         write_atomically(entry, json.dumps(asdict(found)))
     return Evidence.from_json(json.loads(entry.read_text()))

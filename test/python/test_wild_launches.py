@@ -12,6 +12,14 @@ from test_execute import kernel, launch_of
 from tools.pinned import TOOLS
 
 TILE = "@tile = internal addrspace(3) global [64 x i32] poison"
+# Whether this lane's float is zero, and whether those of all lanes are positive.
+LOADED = """%own = getelementptr float, ptr addrspace(1) %in, i32 %lane
+  %x = load float, ptr addrspace(1) %own
+  %zero = fcmp oeq float %x, 0.0
+  %positive = fcmp ogt float %x, 0.0
+  %lanes = call i64 @llvm.amdgcn.ballot.i64(i1 %positive)
+  %all = icmp eq i64 %lanes, -1
+  """
 
 
 def judge(before, after, declarations=""):
@@ -47,6 +55,29 @@ def test_a_fault_that_an_ordinary_launch_misses(right, wrong, launch):
     assert f"OUTPUT DIFFERS: other contents in argument 1, with {launch}" in fault
 
 
+@pytest.mark.parametrize(
+    ("body", "launch"),
+    [
+        ("%wave = lshr i32 %lane, {}\n  %index = add i32 %id, %wave", "another block"),
+        (LOADED + "%index = select i1 %zero, i32 {}, i32 %id", "zeros in some data"),
+        (LOADED + "%index = select i1 %all, i32 {}, i32 %id", "positive data"),
+    ],
+)
+def test_a_fault_that_only_another_block_or_other_data_shows(body, launch):
+    (fault,) = judge(body.format(6), body.format(7)).faults
+    assert f"with {launch}:" in fault
+
+
+def test_opencl_gets_a_global_offset():
+    body = """%hidden = call ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()
+  %at = getelementptr i32, ptr addrspace(4) %hidden, i32 {}
+  %offset = load i32, ptr addrspace(4) %at
+  %index = add i32 %id, %offset"""
+    opencl = "!opencl.ocl.version = !{!0}\n!0 = !{i32 2, i32 0}"
+    (fault,) = judge(body.format(1), body.format(2), opencl).faults
+    assert "global offset (3, 1, 2)" in fault
+
+
 def test_a_rewrite_may_rely_on_nsw_and_only_on_that():
     narrow = "%row = mul {} i32 %id, %n\n  %index = ashr i32 %row, 12"
     wide = """%a = sext i32 %id to i64
@@ -64,16 +95,21 @@ def test_a_kernel_that_always_races_is_not_judged():
     racy = "store i32 %id, ptr addrspace(1) %out\n  %index = add i32 %id, {}"
     tally = judge(racy.format(1), racy.format(2))
     assert tally.faults == []
-    assert tally.not_executed == [
-        "not executed: no launch with a defined result: lanes race"
-    ]
+    (reason,) = tally.unjudged
+    assert reason.endswith("as it may in every launch found: lanes race")
+
+    # The same output still counts for something.
+    hidden = """%one = call i32 asm "s_mov_b32 $0, 1", "=s"()\n  """
+    tally = judge(racy.format(1), hidden + racy.format("%one"))
+    assert (tally.faults, tally.unjudged, tally.launches) == ([], [], 1)
 
 
 def test_nor_is_one_that_reads_lds_before_writing_it():
     junk = """%at = getelementptr i32, ptr addrspace(3) @tile, i32 %lane
   %junk = load volatile i8, ptr addrspace(3) %at
-  %index = {} i8 %junk to i32"""
-    (reason,) = judge(junk.format("zext"), junk.format("sext"), TILE).not_executed
+  %byte = zext i8 %junk to i32
+  %index = add i32 %byte, {}"""
+    (reason,) = judge(junk.format(1), junk.format(2), TILE).unjudged
     assert reason.endswith("it reads what nothing has written")
 
 
@@ -81,7 +117,7 @@ def test_an_instruction_that_the_interpreter_lacks_is_no_fault():
     unknown = '%index = call i32 asm "v_sad_u8 $0, $1, 0, 0", "=v,v"(i32 %id)'
     tally = judge("%index = add i32 %id, 1", unknown)
     assert tally.faults == []
-    assert "other: not executed: unsupported: v_sad_u8" in tally.not_executed[0]
+    assert "other: not judged: unsupported: v_sad_u8" in tally.unjudged[0]
 
 
 IN_TILE = """%at = getelementptr {} i32, ptr addrspace(3) @tile, i32 %n

@@ -35,7 +35,8 @@ class Case:
 @dataclass(frozen=True)
 class Evidence:
     cases: list[Case]
-    objection: str  # why the ordinary launch is not among them, if it is not
+    # Set if no launch has a defined result. The one case then proves no fault.
+    doubt: str = ""
 
     @staticmethod
     def from_json(fields: dict[str, Any]) -> "Evidence":
@@ -43,26 +44,28 @@ class Evidence:
             Case(it["name"], Launch.from_json(it["launch"]), Outcome(**it["outcome"]))
             for it in fields["cases"]
         ]
-        return Evidence(cases, fields["objection"])
+        return Evidence(cases, fields["doubt"])
 
 
-def cases_from(referee: Referee, ordinary: Launch, given: Given) -> Evidence:
+def defined_cases(referee: Referee, ordinary: Launch, given: Given) -> list[Case]:
     stretcher = Stretcher(referee, given)
     launches = {ORDINARY: ordinary, **stretcher.launches(ordinary)}
-    cases = [Case(name, it, stretcher.outcome(it)) for name, it in launches.items()]
-    objections = [referee.final_objection(it.launch, it.outcome) for it in cases]
-    kept = [case for case, why in zip(cases, objections, strict=True) if not why]
-    return Evidence(kept, objections[0])
+    cases = (Case(name, it, stretcher.outcome(it)) for name, it in launches.items())
+    return [it for it in cases if not referee.final_objection(it.launch, it.outcome)]
 
 
 def gather(
     tools: Tools, ir: str, ordinary: Launch, given: Given = NOTHING_GIVEN
 ) -> Evidence:
-    """`ir` is a module with one kernel."""
+    """`ir` is a module with one kernel, which runs `ordinary` to its end."""
     with start_referee(tools, ir) as referee:
-        evidence = cases_from(referee, ordinary, given)
-        if evidence.objection:
+        cases = defined_cases(referee, ordinary, given)
+        if not cases or cases[0].name != ORDINARY:
             other, outcome = search(StrictMachine(referee), replace(given, reach=REACH))
             if not outcome.fault and outcome.words_written:
-                evidence.cases.extend(cases_from(referee, other, given).cases)
-        return evidence
+                cases += defined_cases(referee, other, given)
+        if cases:
+            return Evidence(cases)
+        outcome = referee.run(ordinary)
+        doubt = referee.final_objection(ordinary, outcome)
+        return Evidence([Case(ORDINARY, ordinary, outcome)], doubt)

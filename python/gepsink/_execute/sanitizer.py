@@ -100,7 +100,8 @@ class Function:
                 )
                 exact = self.emit(f"{it.opcode} {wide} {a}, {b}")
                 yield self.test("ne", wide, exact, result)
-        if it.opcode in SHIFTS:
+        # A constant vector has too large an amount only where no element is wanted.
+        if it.opcode in SHIFTS and not right.startswith("<"):
             yield self.test("uge", kind, right, constant(kind, width))
         if "exact" in it.flags:
             inverse = "shl" if it.opcode in SHIFTS else "mul"

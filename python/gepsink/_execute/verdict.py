@@ -26,21 +26,21 @@ class Tally:
     rewrites: int = 0  # those that ran, with machine code of their own
     launches: int = 0
     faults: list[str] = field(default_factory=list)
-    not_executed: list[str] = field(default_factory=list)
+    unjudged: list[str] = field(default_factory=list)
 
     def add(self, other: "Tally", subject: str = "") -> None:
         prefix = subject and f"{subject}: "
         self.rewrites += other.rewrites
         self.launches += other.launches
         self.faults += [prefix + line for line in other.faults]
-        self.not_executed += [prefix + line for line in other.not_executed]
+        self.unjudged += [prefix + line for line in other.unjudged]
 
     def lines(self) -> list[str]:
         total = (
             f"executor: {len(self.faults)} differences in {self.launches} launches of "
-            f"{self.rewrites} rewrites; {len(self.not_executed)} not executed"
+            f"{self.rewrites} rewrites; {len(self.unjudged)} not judged"
         )
-        return [*self.not_executed, *self.faults, total]
+        return [*self.unjudged, *self.faults, total]
 
 
 class Judge:
@@ -53,10 +53,7 @@ class Judge:
 
     @functools.cached_property
     def evidence(self) -> Evidence:
-        evidence = self.gather()
-        if not evidence.cases:
-            raise ToolError(f"no launch with a defined result: {evidence.objection}")
-        return evidence
+        return self.gather()
 
     def run(self, code: CodeObject) -> Iterator[tuple[Case, str]]:
         """Yield each case with what is wrong there, if anything is."""
@@ -85,7 +82,10 @@ class Judge:
         self.seen.add(code.digest)
         for count, (case, wrong) in enumerate(self.run(code), 1):
             if wrong.startswith(LIMITS):
-                return Tally(not_executed=[f"not executed: {wrong}"])
+                return Tally(unjudged=[f"not judged: {wrong}"])
+            if wrong and (doubt := self.evidence.doubt):
+                reason = f"the output differs, as it may in every launch found: {doubt}"
+                return Tally(unjudged=[f"not judged: {reason}"])
             if wrong:
                 inputs = case.describe(self.ir)
                 return Tally(1, count, [f"OUTPUT DIFFERS: {wrong}, {inputs}"])
@@ -103,5 +103,5 @@ def judge_all(
             for name, candidate in rewrites.items():
                 tally.add(judge.judge(candidate), name)
         except ToolError as error:
-            tally.not_executed.append(f"not executed: {error}")
+            tally.unjudged.append(f"not judged: {error}")
     return tally

@@ -1,4 +1,4 @@
-"""Stretch an ordinary launch: odd, large and negative arguments, and far workgroups.
+"""Stretch an ordinary launch: other sizes, blocks and data, and far workgroups.
 
 Nothing says which argument is a size and which a stride. So a change is made to all
 of them, and taken back from those with which the kernel stops working. Stock has
@@ -6,6 +6,7 @@ defined behaviour on every launch that is kept, so any other output is a wrong o
 """
 
 import math
+import operator
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -31,6 +32,12 @@ MAX_GRID = (1 << 31) - 1, 65535, 65535
 BISECTIONS = 12
 OFFSET = 3, 1, 2
 SMALL = 5, 3, 7, 11, 6, 13, 9
+# By the dimensions that the kernel reads. The first have several waves, and use all.
+OTHER_BLOCKS: dict[int, tuple[Triple, ...]] = {
+    1: ((256, 1, 1), (192, 1, 1), (128, 1, 1), (64, 1, 1)),
+    2: ((64, 4, 1), (32, 8, 1), (64, 2, 1), (16, 16, 1), (32, 2, 1), (16, 4, 1)),
+    3: ((64, 2, 2), (32, 4, 2), (16, 4, 4), (64, 2, 1), (32, 2, 1), (8, 4, 2)),
+}
 # Contents in which neighbouring words differ, in place of those in which they may not.
 NOISIER = {
     "zeros": "flags",
@@ -125,6 +132,30 @@ class Stretcher:
             launch = self.change(launch, changes)
         return launch
 
+    def refilled(self, launch: Launch, contents: str, which: slice) -> Launch:
+        """`which` picks from the buffers of floats."""
+        # Data of few values could hide from the referee that the kernel reads junk.
+        if self.referee.final_objection(launch, self.outcome(launch)):
+            return launch
+        slots = [slot for slot, old in enumerate(launch.values) if old == "floats"]
+        return self.change(launch, [(slot, contents) for slot in slots[which]])
+
+    def reshaped(self, launch: Launch) -> Launch:
+        if self.given.block or ".reqd_workgroup_size" in self.code.metadata:
+            return launch
+        start = self.begin(launch)
+        for block in OTHER_BLOCKS[self.referee.stock.signature.thread_dimensions]:
+            fits = math.prod(block) <= self.code.metadata[".max_flat_workgroup_size"]
+            fits &= max(map(operator.mul, block, launch.grid)) <= MAX_GRID_THREADS
+            trial = replace(start, block=block)
+            if (
+                fits
+                and block != launch.block
+                and self.works(trial, launch, KEPT_COVERAGE)
+            ):
+                return trial
+        return launch
+
     def shifted(self, launch: Launch) -> Launch:
         """Give OpenCL's ids an offset, and each float argument a value of its own."""
         if self.code.is_opencl:
@@ -203,6 +234,11 @@ class Stretcher:
             "large sizes": self.far(large),
             "very large sizes": self.far(self.large(odd, 30)),
             "negative arguments": self.far(self.negative(large)),
+            "another block": self.reshaped(odd),
+            # A root of a negative sum is NaN, whatever was read.
+            "positive data": self.refilled(odd, "positive-floats", slice(None)),
+            "zeros in some data": self.refilled(odd, "flags", slice(0, None, 2)),
+            "zeros in other data": self.refilled(odd, "flags", slice(1, None, 2)),
         }
         names = {wide: ""}
         for name, launch in launches.items():
