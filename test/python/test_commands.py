@@ -1,5 +1,6 @@
 """`gepsink compare` and `gepsink check`, from a wheel and with the user's own tools."""
 
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -8,8 +9,13 @@ import pytest
 
 import kernels
 from conftest import PLUGIN, ROOT, run
+from execution import generator
+from gepsink._commands.check import READABLE
+from gepsink._kernels.user_file import Source
 from test_compare import tables, titles
+from test_execute import kernel
 from tools import packages
+from tools.pinned import CLANG
 from tools.toolchain import LLVM_PREFIX, Z3, llvm_tool
 
 GAIN = ROOT / "test/Inputs/gain.gfx942.ll"
@@ -113,6 +119,7 @@ def test_a_target_without_its_tools_is_left_out_unless_it_was_asked_for(machine)
         (["check", GAIN, "--", "-O2"], "clang options apply only to source"),
         (["check", GAIN, "--z3=nothing"], "--z3: nothing is not a program"),
         (["check", GAIN, "--trace-only", "--fast"], "unexpected argument '--fast'"),
+        (["check", GAIN, "--steps=0"], "--steps must be from 1 to"),
         (["compare", GAIN, "--processor=sm_90"], "--processor doesn't apply"),
         (["compare", "k.cl", "--llvm=home"], "home has no bin/opt or bin/clang"),
         (["compare", "k.cl", "--plugin=gone.so"], "gone.so is missing"),
@@ -143,6 +150,96 @@ def test_check_finds_a_wrong_rewrite_without_z3(machine, folder):
     result = machine("check", "before.ll", "--after", "after.ll", "--trace-only")
     assert "MISMATCH" in result.stdout
     assert result.returncode == 1
+
+
+GUARDED_ROW = """
+kernel void row(global float *in, global float *out, int n, int stride) {
+  int id = get_global_id(0);
+  if (id < n) out[id] = in[id % 30351 + (stride == 777 ? STEP : 0)];
+}
+"""
+
+
+@pytest.fixture
+def check_row(machine, folder):
+    """Checks that kernel against itself with a replacement in its IR."""
+
+    def check(old, new, *words):
+        (folder / "row.cl").write_text(GUARDED_ROW)
+        source = Source(CLANG, folder / "row.cl", ["-DSTEP=9", *READABLE])
+        ir = source.compile("gfx942")
+        assert old in ir
+        (folder / "row.ll").write_text(ir)
+        (folder / "after.ll").write_text(ir.replace(old, new))
+        return machine("check", "row.ll", "--after=after.ll", "--trace-only", *words)
+
+    return check
+
+
+def test_check_executes_the_plugins_machine_code_unless_told_not_to(machine):
+    (machine.folder / "k.hip").write_text(generator.source(1))
+    words = ["check", "k.hip", "--processor=gfx942", "--trace-only", "--block=96"]
+    words += ["--passes=gepsink<plan=1>"]
+    result, without = machine(*words), machine(*words, "--no-execute")
+    assert (result.returncode, result.stderr) == (0, "")
+    added = result.stdout.removeprefix(without.stdout)
+    total = r"executor: 0 differences in \d+ launches of 1 rewrites; 0 not judged\n"
+    assert re.fullmatch(total, added)
+
+
+def test_check_executes_with_the_users_arguments(check_row):
+    fault = "i32 9, i32 0", "i32 8, i32 0"
+    assert "executor: 0 differences" in check_row(*fault).stdout
+    result = check_row(*fault, "--arg", "stride=777", "--arg=2=100", "--block=32,2")
+    assert re.search(
+        r"^row.ll: row: --after: OUTPUT DIFFERS: other contents in argument 1, "
+        r"with .*: block \(32, 1, 1\), .*%n = 100, %stride = 777$",
+        result.stdout,
+        re.MULTILINE,
+    ), result.stdout
+    assert result.returncode == 1
+
+
+def test_check_stays_within_the_users_grid(check_row):
+    words = "30351", "30352", "--block=64", "--verbose"
+    near, far = (check_row(*words, f"--grid={size}") for size in (474, 500))
+    assert "workgroup (473, 0, 0)" in near.stdout
+    assert "executor: 0 differences" in near.stdout
+    assert "executor: 1 differences" in far.stdout
+
+
+def test_what_only_the_executor_sees_fails_the_check(machine, folder):
+    """The back end takes the id in a block of one thread to be 0."""
+    ir = kernel("%index = mul i32 %id, 3")
+    (folder / "before.ll").write_text(ir)
+    (folder / "after.ll").write_text(ir.replace('"1,256"', '"1,1"'))
+    words = "check", "before.ll", "--after=after.ll", "--trace-only"
+    assert machine(*words, "--no-execute").returncode == 0
+    assert machine(*words).returncode == 1
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["--block=512"], "--block has 512 threads, but the kernel allows 256"),
+        (["--grid=4000000000"], "has over 4294967295 threads in one dimension"),
+        (["--arg=n=0"], "no launch found: nothing is written"),
+        (["--steps=3"], "step limit reached (--steps raises it)"),
+    ],
+)
+def test_a_launch_that_cannot_be_executed_is_explained(check_row, words, cause):
+    result = check_row("30351", "30352", *words)
+    assert re.search(f"row: not judged: .*{re.escape(cause)}", result.stdout)
+    assert result.stdout.endswith("; 1 not judged\n")
+
+
+def test_check_does_without_the_executor_if_lld_is_missing(machine, folder):
+    (folder / "llvm/bin").mkdir(parents=True)
+    for name in ("opt", "llc", "llvm-objdump", "llvm-readobj", "llvm-cxxfilt"):
+        (folder / "llvm/bin" / name).symlink_to(llvm_tool(name))
+    result = machine("check", GAIN, "--trace-only", "--llvm=llvm")
+    assert result.returncode == 0
+    assert re.match("warning: the executor is left out: .*lld-22", result.stderr)
 
 
 def test_the_help_needs_no_tools(bare):

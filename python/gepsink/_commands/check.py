@@ -1,8 +1,8 @@
-"""Prove and trace what the plugin does to the kernels of some files.
+"""Prove, trace and execute what the plugin does to the kernels of some files.
 
 Source (.cl, .cu, .hip) is compiled for gfx942 and sm_90, and IR is checked for
-its own target. The exit status is 1 if a rewrite is wrong, 2 if the check could
-not run, and otherwise 0.
+its own target. The machine code for gfx942 is executed on the CPU. The exit status
+is 1 if a rewrite is wrong, 2 if the check could not run, and otherwise 0.
 """
 
 import argparse
@@ -14,13 +14,15 @@ from functools import partial
 from pathlib import Path
 
 from gepsink import _program
-from gepsink._commands import common
+from gepsink._commands import check_execution, common
+from gepsink._execute.launch import STEP_LIMIT
 from gepsink._kernels.clang import Clang
 from gepsink._kernels.user_file import SOURCE_SUFFIXES, Source
 from gepsink._toolchain.process import SetupError, run
 from gepsink._toolchain.tools import Need, require
 
 CHECKER = "gepsink-check"
+MAX_STEPS = 10**9
 # So that a fault is told in the source's own lines and names.
 READABLE = ["-gline-tables-only", "-fno-discard-value-names"]
 
@@ -37,6 +39,16 @@ def make_parser() -> argparse.ArgumentParser:
     parser.add_argument("-h", "--help", action="store_true", help="show this help")
     common.add_tool_options(parser)
     parser.add_argument("--z3", metavar="PATH", help="default: from PATH")
+    parser.add_argument(
+        "--no-execute", action="store_true", help="leave out the executor"
+    )
+    parser.add_argument(
+        "--steps",
+        type=int,
+        default=STEP_LIMIT,
+        metavar="N",
+        help="instructions that a wave may execute (default: %(default)s)",
+    )
     return parser
 
 
@@ -88,12 +100,15 @@ def check(
         command: list[str | Path] = [_program.path(CHECKER)]
         command += [f"--opt={tools.llvm_tool('opt')}", f"--plugin={tools.plugin()}"]
         command += [f"--z3={tools.z3()}"] if proves else []
-        command += ["files", *(word for word in words if word not in names)]
-        command += compile_sources(sources, targets, Path(scratch))
+        rest = [word for word in words if word not in names]
+        rest += map(str, compile_sources(sources, targets, Path(scratch)))
+        command += ["files", *rest]
         environment = {**os.environ, **tools.environment()}
         status = subprocess.run(command, env=environment, check=False).returncode
-    if status not in (0, 1, 2):
-        raise SetupError(f"{CHECKER} ended with status {status}")
+        if status not in (0, 1, 2):
+            raise SetupError(f"{CHECKER} ended with status {status}")
+        if status != 2 and not arguments.no_execute:
+            status |= check_execution.execute(tools, rest, arguments.steps)
     return status
 
 
@@ -106,4 +121,6 @@ def main(words: Sequence[str]) -> int:
         return 0
     if not others:
         parser.error("no FILE is given")
+    if not 1 <= arguments.steps <= MAX_STEPS:
+        parser.error(f"--steps must be from 1 to {MAX_STEPS}")
     return common.exit_status(partial(check, arguments, others, clang_options))
