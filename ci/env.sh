@@ -4,8 +4,9 @@ root=$(cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd -P)
 venv=$root/.venv
 default_llvm=/usr/lib/llvm-22
 
+corpus=${GEPSINK_CORPUS:-$HOME/.cache/gepsink-corpus}
 # Where ci/setup puts the versions of LLVM that it takes from conda-forge.
-conda_llvms=${GEPSINK_CORPUS:-$HOME/.cache/gepsink-corpus}/llvm
+conda_llvms=$corpus/llvm
 
 # The folder that holds, or after ci/setup will hold, a major version of LLVM.
 find_llvm() {

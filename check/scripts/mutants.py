@@ -90,6 +90,9 @@ MUTANTS = {
     "a-lane-offset-needs-64-bits": Mutant(
         "src/plan/rewrites/scalar.rs", " || !terms.fits(&lane, bits, false)", ""
     ),
+    "no-lane-reads-another": Mutant(
+        "src/rewrite/cross_lane.rs", "if readers.is_empty()", "if true"
+    ),
     "alignment-ignores-the-offset": Mutant(
         "src/plan/rewrites/pairs.rs", ".min(member.offset.trailing_zeros())", ""
     ),

@@ -13,6 +13,7 @@ from tools.toolchain import ROOT, SetupError, ToolError, checker_command, run
 
 WORK = ROOT / "target/mutants"
 FUNCTIONS = 5_000
+EXECUTED_KERNELS = 16
 
 
 def build(mutant: Mutant) -> Path:
@@ -38,6 +39,17 @@ def check(plugin: Path, *options: str | Path) -> str:
     return result.stdout
 
 
+def execute(plugin: Path) -> tuple[str, str]:
+    """The same as `catch`, for the executor."""
+    options = [f"--plugin={plugin}", "--every-plan", f"--generated={EXECUTED_KERNELS}"]
+    command = [str(ROOT / "ci/execute"), *options]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    if result.returncode not in (0, 1):
+        raise ToolError(result.stderr.strip())
+    found = re.search(r"^(seed \d+): .*: OUTPUT DIFFERS", result.stdout, re.MULTILINE)
+    return found[1] if found else "", "the executor's output differs"
+
+
 def catch(plugin: Path) -> tuple[str, str]:
     """Return where a fault was found, or nothing, and what the checkers say of it."""
     report = check(plugin, "generated", "--no-shrink", f"--functions={FUNCTIONS}")
@@ -53,7 +65,9 @@ def catch(plugin: Path) -> tuple[str, str]:
         found = re.search(
             r"^(.*?\.ll): .*: (?:MISMATCH|REFUTED): ", report, re.MULTILINE
         )
-        where = os.path.relpath(found[1], ROOT) if found else ""
+        if not found:
+            return execute(plugin)
+        where = os.path.relpath(found[1], ROOT)
     names = ("mismatches", "refuted", "undecided")
     seen = [name for name in names if re.search(rf" [1-9]\d* {name}", report)]
     return where, ", ".join(seen)

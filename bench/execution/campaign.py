@@ -1,0 +1,114 @@
+"""Check that rewritten gfx942 kernels write what stock writes, on wild launches too.
+
+The exit status is 1 if any does not, or a generated kernel is not judged; 2 if the
+run could not start or no rewrite ran; and otherwise 0.
+"""
+
+import argparse
+import re
+import sys
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from execution import generator
+from execution.cache import recall_evidence
+from execution.kernels import is_executable
+from gepsink._execute.evidence import Evidence, gather
+from gepsink._execute.rewrites import DEFAULT, rewrite
+from gepsink._execute.verdict import Tally, judge_all
+from gepsink._program import GepsinkError
+from scoring.scorer import find_files
+from tools.pinned import TOOLS
+from tools.toolchain import PLUGIN, SetupError, ToolError
+
+# From a module to its rewrites, by name.
+Rewrite = Callable[[str], Mapping[str, str]]
+
+
+def generated_evidence(ir: str) -> Evidence:
+    evidence = gather(TOOLS, ir, generator.LAUNCH)
+    if evidence.doubt:
+        raise ToolError(f"the generator is at fault: {evidence.doubt}")
+    return evidence
+
+
+@dataclass(frozen=True)
+class Campaign:
+    rewrites: Rewrite
+
+    def check_file(self, file: Path) -> Tally:
+        tally = Tally()
+        if is_executable(ir := file.read_text(errors="replace")):
+            evidence = partial(recall_evidence, file.stem, ir)
+            tally.add(judge_all(TOOLS, ir, evidence, self.rewrites(ir)), file.stem)
+        return tally
+
+    def check_seed(self, seed: int) -> Tally:
+        ir, tally = generator.module(seed), Tally()
+        evidence = partial(generated_evidence, ir)
+        tally.add(judge_all(TOOLS, ir, evidence, self.rewrites(ir)), f"seed {seed}")
+        return tally
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser("ci/execute", description=__doc__)
+    add = parser.add_argument
+    add("paths", nargs="*", type=Path, metavar="DIR_OR_FILE", help="one kernel a file")
+    add("--generated", type=int, default=0, metavar="N", help="also N generated ones")
+    add("--seed", type=int, default=0, metavar="N", help="that of the first")
+    add("--show", action="store_true", help="print that one's source, and stop")
+    add("--plugin", type=Path, default=PLUGIN, metavar="LIB.so")
+    candidate = parser.add_mutually_exclusive_group()
+    candidate.add_argument("--passes", default=DEFAULT, metavar="PIPELINE")
+    candidate.add_argument("--every-plan", action="store_true")
+    add("--match", default="", metavar="REGEX", help="of a file's FOLDER/NAME.ll")
+    add("--jobs", type=int, default=1, metavar="N", help="kernels at a time")
+    arguments = parser.parse_args()
+    if arguments.jobs < 1 or arguments.generated < 0:
+        parser.error("--jobs must be at least 1, and --generated at least 0")
+    if not (arguments.paths or arguments.generated or arguments.show):
+        parser.error("give some files, or --generated")
+    try:
+        arguments.match = re.compile(arguments.match)
+    except re.error as error:
+        parser.error(f"--match: {error}")
+    return arguments
+
+
+def check(arguments: argparse.Namespace) -> int:
+    files = find_files(arguments.paths, arguments.match) if arguments.paths else []
+    seeds = range(arguments.seed, arguments.seed + arguments.generated)
+    tools = replace(TOOLS, given_plugin=arguments.plugin)
+    pipelines = [] if arguments.every_plan else [arguments.passes]
+    campaign = Campaign(
+        partial(rewrite, tools, pipelines=pipelines, every_plan=arguments.every_plan)
+    )
+    total = Tally()
+    with ThreadPoolExecutor(arguments.jobs) as pool:
+        real = pool.map(campaign.check_file, files)
+        generated = list(pool.map(campaign.check_seed, seeds))
+        for tally in (*real, *generated):
+            total.add(tally)
+    print("\n".join(total.lines()))
+    if total.faults or any(tally.unjudged for tally in generated):
+        return 1
+    return 0 if total.rewrites else 2
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    if arguments.show:
+        print(generator.source(arguments.seed), end="")
+        return 0
+    try:
+        return check(arguments)
+    except (SetupError, ToolError, GepsinkError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 2
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,107 @@
+"""Plant a wrong constant in some addresses of real kernels, and count those noticed.
+
+The exit status is 1 if the executor notices under 95% of those that are executed,
+2 if the run could not start, and otherwise 0.
+"""
+
+import argparse
+import random
+import re
+import sys
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+from execution.cache import recall_evidence, recall_stock
+from execution.kernels import is_executable
+from execution.planting import Plant, choose_plants
+from gepsink._execute.code_object import compile_kernel
+from gepsink._execute.verdict import Judge
+from gepsink._program import GepsinkError
+from scoring.scorer import find_files
+from tools.pinned import TOOLS
+from tools.toolchain import SetupError, ToolError
+
+GOAL = 0.95
+PLANTS_A_KERNEL = 2
+
+NOTICED = "noticed"
+SAME_ADDRESS = "MISSED: the address is the same in every launch"
+SAME_OUTPUT = "MISSED: the address differs, and the output does not"
+EXECUTED = (NOTICED, SAME_ADDRESS, SAME_OUTPUT)
+NOT_REACHED = "not executed: no launch reaches the access"
+NO_LAUNCH = "not executed: the kernel has no launch with a defined result"
+
+
+def traps(judge: Judge, probe: str) -> bool:
+    code = compile_kernel(TOOLS, probe, judge.options)
+    return any(wrong.startswith("trap") for _, wrong in judge.run(code))
+
+
+def fate(judge: Judge, plant: Plant) -> str:
+    code = compile_kernel(TOOLS, plant.wrong_module(), judge.options)
+    if judge.judge_code(code).faults:
+        return NOTICED
+    if not traps(judge, plant.probe()):
+        return NOT_REACHED
+    return (
+        SAME_OUTPUT if traps(judge, plant.probe(only_if_wrong=True)) else SAME_ADDRESS
+    )
+
+
+def fates(file: Path, plants: list[Plant]) -> list[str]:
+    name, ir = file.stem, plants[0].ir
+    if recall_stock(name, ir).obstacle or recall_evidence(name, ir).doubt:
+        return [NO_LAUNCH] * len(plants)
+    judge = Judge(TOOLS, ir, partial(recall_evidence, name, ir))
+    return [fate(judge, plant) for plant in plants]
+
+
+def sow(files: list[Path], count: int, seed: int) -> dict[Path, list[Plant]]:
+    chance, sown = random.Random(seed), {}
+    for file in chance.sample(files, len(files)):
+        if count and is_executable(ir := file.read_text()):
+            if plants := choose_plants(ir, min(count, PLANTS_A_KERNEL), chance):
+                sown[file] = plants
+            count -= len(plants)
+    if count:
+        raise SetupError(f"these kernels lack addresses for {count} of the constants")
+    return sown
+
+
+def measure(arguments: argparse.Namespace) -> int:
+    files = find_files(arguments.paths, re.compile(""))
+    sown = sow(files, arguments.addresses, arguments.seed)
+    counts: Counter[str] = Counter()
+    with ThreadPoolExecutor(arguments.jobs) as pool:
+        for file, found in zip(sown, pool.map(fates, sown, sown.values()), strict=True):
+            counts.update(found)
+            for plant, end in zip(sown[file], found, strict=True):
+                if end != NOTICED:
+                    print(f"{file.stem}: {plant}: {end}", flush=True)
+    print(f"\n{counts.total()} wrong constants in {len(sown)} kernels")
+    for end in (*EXECUTED, NOT_REACHED, NO_LAUNCH):
+        print(f"{counts[end]:5} {end}")
+    if not (executed := sum(counts[end] for end in EXECUTED)):
+        raise SetupError("none of them is executed")
+    share = counts[NOTICED] / executed
+    print(f"{share:.1%} of the {executed} that are executed are noticed")
+    return int(share < GOAL)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("paths", nargs="+", type=Path, metavar="DIR_OR_FILE")
+    add("--addresses", type=int, default=200, metavar="N", help="default: 200")
+    add("--seed", type=int, default=0, metavar="N", help="which kernels and addresses")
+    add("--jobs", type=int, default=1, metavar="N", help="kernels at a time")
+    arguments = parser.parse_args()
+    if min(arguments.addresses, arguments.jobs) < 1:
+        parser.error("--addresses and --jobs must be at least 1")
+    try:
+        return measure(arguments)
+    except (SetupError, ToolError, GepsinkError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 2
