@@ -42,6 +42,9 @@ class Tensor(list):
     def __abs__(self):
         return Tensor(map(abs, self))
 
+    def any(self):
+        return any(self)
+
     def sum(self):
         return sum(self)
 
