@@ -27,7 +27,7 @@ struct ActivationBlock {
 };
 
 constexpr int Lanes = 32;
-constexpr int Warps = 8;
+constexpr int Warps = 4;
 constexpr int Threads = Lanes * Warps;
 constexpr int TileRows = 64;
 constexpr int TileColumns = 64;

@@ -43,7 +43,7 @@ class Results:
     @property
     def worse(self) -> int:
         # The launch's shared memory is in the figures already.
-        return sum(is_worse(*pair, dynamic_shared_memory=False) for pair in self.pairs)
+        return sum(is_worse(*pair) for pair in self.pairs)
 
 
 def timed(compile: Callable[[], Any]) -> tuple[Any, float, float]:

@@ -12,6 +12,14 @@ class Figures(TypedDict):
     loop_instructions: int
 
 
+class Tried(TypedDict):
+    plan: int
+    plan_name: str
+    modelled_time: float
+    # Why it can't replace stock, if it can't.
+    objection: str | None
+
+
 class Row(TypedDict):
     kernel: str
     target: str
@@ -24,6 +32,9 @@ class Row(TypedDict):
     plan_name: str
     # The reason as data: its "kind", and maybe a "plan", "cause" or "processor".
     why: dict[str, str]
+    # The plan's time over stock's, by the planner's model. None without figures.
+    modelled_time: float | None
+    tried: list[Tried]
 
 
 Figure = Literal["registers", "spill_bytes", "occupancy", "instructions"]
@@ -48,7 +59,10 @@ def cells(row: Row) -> list[str]:
     ]
     plan = str(row["plan"] or "stock")
     name = row["plan_name"] if row["plan"] else ""
-    return [row["kernel"], row["target"], plan, *changes, row["reason"], name]
+    # A row that a user saved may be from a release that had no model.
+    ratio = row.get("modelled_time")
+    time = f"{ratio:.3f}" if row["plan"] and ratio is not None else ""
+    return [row["kernel"], row["target"], plan, *changes, row["reason"], name, time]
 
 
 class Report(str):
@@ -62,7 +76,7 @@ class Report(str):
 
 def tabulate(rows: Iterable[Row]) -> Report:
     rows = list(rows)
-    titles = ["Kernel", "Target", "Plan", *COLUMNS, "Reason", "Name"]
+    titles = ["Kernel", "Target", "Plan", *COLUMNS, "Reason", "Name", "Modelled time"]
     lines = [titles, *([printable(cell) for cell in cells(row)] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     report = Report(

@@ -34,7 +34,7 @@ pub enum Reason {
     },
     /// No trial was wanted, and the estimates favour the plan.
     Guessed,
-    /// No plan's estimate was good enough.
+    /// No plan is worth a trial or, without trials, none has an estimate that is good enough.
     NoPromise,
     /// Trials were wanted and can't run.
     NoTrial {
@@ -101,14 +101,55 @@ impl fmt::Display for Failure {
 /// A kernel's name in the machine code, and its figures.
 pub type Kernel = (String, Figures);
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// Why a plan can't replace stock.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Objection {
+    MoreSpills,
+    FewerWaves,
+    /// By the model, in one of the cases.
+    MayLose,
+    NoMargin,
+    /// One of the first three holds for another kernel of the trial.
+    HarmsAnother,
+}
+
+impl fmt::Display for Objection {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::MoreSpills => "spills more",
+            Self::FewerWaves => "holds fewer waves",
+            Self::MayLose => "loses at some trip counts, branches or launches",
+            Self::NoMargin => "gains too little",
+            Self::HarmsAnother => "harms another kernel",
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Verdict {
+    /// Over stock's.
+    pub modelled_time: f64,
+    pub objection: Option<Objection>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Trial {
     pub plan: Label,
     /// For each kernel that was compiled: the function itself first, and the others by name.
     pub outcome: Result<Vec<Kernel>, Failure>,
+    /// None if this trial or stock's has failed.
+    pub verdict: Option<Verdict>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+impl Trial {
+    /// The one that ranks plans, and that reports show.
+    pub fn kernel(&self) -> Option<&Kernel> {
+        self.outcome.as_ref().ok()?.first()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Decision {
     pub plan: Label,
     pub reason: Reason,
@@ -126,9 +167,22 @@ impl Decision {
         Self { plan, reason, trials: Vec::new(), no_figures: None }
     }
 
-    /// The one that reports show.
+    fn trial(&self, number: usize) -> Option<&Trial> {
+        self.trials.iter().find(|trial| trial.plan.number == number)
+    }
+
     pub fn kernel(&self, number: usize) -> Option<&Kernel> {
-        self.trials.iter().find(|trial| trial.plan.number == number)?.outcome.as_ref().ok()?.first()
+        self.trial(number)?.kernel()
+    }
+
+    /// The chosen plan's over stock's, if both were measured.
+    pub fn modelled_time(&self) -> Option<f64> {
+        Some(self.trial(self.plan.number)?.verdict?.modelled_time)
+    }
+
+    /// Those of the plans that were measured beside stock.
+    pub fn verdicts(&self) -> impl Iterator<Item = (&Label, Verdict)> {
+        self.trials.iter().skip(1).filter_map(|trial| Some((&trial.plan, trial.verdict?)))
     }
 
     #[cfg(any(test, feature = "program"))]

@@ -9,8 +9,10 @@ mod search;
 #[cfg(test)]
 mod tests;
 
-pub use decision::{Decision, Failure, Kernel, Label, Reason, Trial};
-pub use rule::Rule;
+pub use decision::{Decision, Failure, Kernel, Label, Objection, Reason, Trial, Verdict};
+#[cfg(feature = "program")]
+pub use rule::failed_gate;
+use rule::{Measured, Rule};
 use search::Search;
 
 use crate::gpu::{Bounds, Launch, MachineCode, Processor};
@@ -33,8 +35,7 @@ pub enum Method {
     Guess,
     /// Try at most so many plans, and let each trial steer the next.
     InTurn(usize),
-    /// Try the first so many side by side, or with 0 the one that the estimates favour. Estimates
-    /// pass over none, because this is for back ends that they were not made for.
+    /// Try the first so many side by side, or with 0 the one that the estimates favour.
     #[cfg_attr(not(any(test, feature = "program")), expect(dead_code))]
     Together(usize),
 }
@@ -57,11 +58,13 @@ pub struct Chooser<'a> {
     backend: &'a mut dyn Backend,
     subject: Subject,
     trials: Vec<Trial>,
+    /// One for each kernel of stock's trial.
+    rules: Vec<Rule>,
 }
 
 impl<'a> Chooser<'a> {
     pub fn new(plans: &'a mut dyn Plans, backend: &'a mut dyn Backend, subject: Subject) -> Self {
-        Self { plans, backend, subject, trials: Vec::new() }
+        Self { plans, backend, subject, trials: Vec::new(), rules: Vec::new() }
     }
 
     /// Compiles only what the choice needs.
@@ -101,10 +104,9 @@ impl<'a> Chooser<'a> {
                     None => (stock, Reason::NoPromise),
                 };
             }
-            Method::InTurn(_) => {
+            Method::InTurn(most) => {
                 let all = self.plans.first(usize::MAX);
-                let has_promise = all.iter().any(|plan| plan.estimate.may_beat(&stock.estimate));
-                if has_promise { all } else { Vec::new() }
+                if search::is_worthwhile(&stock, &all, most) { all } else { Vec::new() }
             }
             Method::Together(0) => self.guess().into_iter().collect(),
             Method::Together(most) => self.plans.first(most),
@@ -117,17 +119,10 @@ impl<'a> Chooser<'a> {
         }
         let at_once = if let Method::Together(_) = method { &offered[..] } else { &[] };
         self.try_all(&[std::slice::from_ref(&stock), at_once].concat());
-        let Ok(kernels) = &self.trials[0].outcome else { return (stock, Reason::StockUnmeasured) };
+        let Some(rule) = self.rules.first() else { return (stock, Reason::StockUnmeasured) };
 
-        let (dynamic_shared_memory, loop_weight) =
-            (self.subject.dynamic_shared_memory, stock.estimate.loop_weight());
-        let rule = |&(_, stock): &Kernel| Rule { stock, dynamic_shared_memory, loop_weight };
-        let search = Search {
-            plans: &offered,
-            stock: &stock.estimate,
-            rules: kernels.iter().map(rule).collect(),
-            few_registers: self.subject.processor.few_registers,
-        };
+        let many_registers = self.subject.processor.many_registers;
+        let search = Search { plans: &offered, stock: rule.stock.figures, many_registers };
         while let Method::InTurn(most) = method
             && self.trials.len() <= most
             && let Some(plan) = search.next(&self.trials[1..])
@@ -135,7 +130,7 @@ impl<'a> Chooser<'a> {
             self.try_all(std::slice::from_ref(plan));
         }
         match search.best(&self.trials[1..]) {
-            Some((plan, _)) => (plan.clone(), Reason::Won),
+            Some(plan) => (plan.clone(), Reason::Won),
             None => (stock.clone(), Reason::StockIsBest),
         }
     }
@@ -144,20 +139,57 @@ impl<'a> Chooser<'a> {
         guess::guess(self.plans, &self.subject).filter(|plan| plan.number > 0)
     }
 
-    fn try_all(&mut self, plans: &[Plan]) {
-        let Subject { ref name, processor, launch, .. } = self.subject;
-        let read = |code: MachineCode| match code.kernels(processor, launch) {
-            Ok(kernels) if kernels.is_empty() => {
-                Err(Failure::Failed("it has no kernel".to_owned()))
-            }
-            Ok(mut kernels) => {
-                kernels.sort_by_key(|kernel| kernel.0 != *name);
-                Ok(kernels)
-            }
-            Err(cause) => Err(Failure::Failed(cause)),
+    /// The function's own kernel comes first.
+    fn measure(&self, code: &MachineCode) -> Result<(Vec<Kernel>, Vec<Measured>), Failure> {
+        let Subject { ref name, processor, bounds, launch, .. } = self.subject;
+        let read = |launch| {
+            let mut kernels = code.kernels(processor, launch).map_err(Failure::Failed)?;
+            kernels.sort_by_key(|kernel| kernel.0 != *name);
+            Ok(kernels)
         };
+        let (kernels, small) =
+            (read(launch)?, read(launch.or(Some(processor.small_launch(bounds))))?);
+        if kernels.is_empty() {
+            return Err(Failure::Failed("it has no kernel".to_owned()));
+        }
+        let names: Vec<_> = kernels.iter().map(|kernel| &*kernel.0).collect();
+        let all = kernels.iter().zip(small).zip(code.times(processor, &names));
+        let measured = all.map(|((&(_, figures), (_, small)), time)| Measured {
+            figures,
+            time,
+            small_block_occupancy: small.occupancy,
+        });
+        let measured = measured.collect();
+        Ok((kernels, measured))
+    }
+
+    /// The first kernel ranks the plans, and none may be harmed.
+    fn verdict(&self, kernels: &[Measured]) -> Option<Verdict> {
+        let mut verdict = self.rules.first()?.verdict(kernels.first()?);
+        let mut others = self.rules.iter().zip(kernels).skip(1);
+        if kernels.len() != self.rules.len() || others.any(|(rule, it)| rule.harm(it).is_some()) {
+            verdict.objection.get_or_insert(Objection::HarmsAnother);
+        }
+        Some(verdict)
+    }
+
+    /// Stock comes before any plan.
+    fn try_all(&mut self, plans: &[Plan]) {
         for (plan, code) in plans.iter().zip(self.backend.compile(plans)) {
-            self.trials.push(Trial { plan: plan.into(), outcome: code.and_then(read) });
+            let (outcome, measured) = match code.and_then(|code| self.measure(&code)) {
+                Ok((kernels, measured)) => (Ok(kernels), measured),
+                Err(failure) => (Err(failure), Vec::new()),
+            };
+            if plan.number == 0 {
+                let dynamic_shared_memory = self.subject.dynamic_shared_memory;
+                let rule = |stock| Rule { stock, dynamic_shared_memory };
+                self.rules = measured.iter().cloned().map(rule).collect();
+            }
+            self.trials.push(Trial {
+                plan: plan.into(),
+                outcome,
+                verdict: self.verdict(&measured),
+            });
         }
     }
 }

@@ -1,131 +1,218 @@
 //! The one rule that chooses between compilations.
 
-use std::cmp::Reverse;
+use super::{Objection, Verdict};
+use crate::gpu::{Cycles, Figures, Occupancy, Time};
 
-use crate::gpu::Figures;
+/// A plan replaces stock only if it takes at most this share of its time, in the mean over trips.
+const MARGIN: f64 = 0.99;
+/// The share that it may take at any number of trips: in a busy wave, and in each less busy one.
+/// Set-up that branches share is a large part of what an idle wave does, and that is little.
+const LIMITS: [f64; 3] = [1.005, 1.02, 1.05];
+/// The same for a busy wave if the launch, or the overlap of pipes, is not as assumed.
+const LIMIT_IF_MISTAKEN: f64 = 1.02;
+/// Spills also push data out of the caches, which the model doesn't know. So in ranking plans, all
+/// of stock's spill bytes add this share to a time.
+const SPILL_SURCHARGE: f64 = 0.25;
 
-/// The extra instructions, in percent, that a plan may pay for what it gains.
-const ALLOWED_FOR_NOTHING: u64 = 2;
-const ALLOWED_FOR_A_GAIN: u64 = 10;
-const ALLOWED_FOR_DOUBLED_OCCUPANCY: u64 = 25;
+/// No plan removes much of a kernel's payload. If the model finds less than this share of stock's, it
+/// has weighed a loop or a branch too lightly, and the time is scaled up to match.
+const LEAST_PAYLOAD: f64 = 0.95;
 
-/// Judges plans against the untouched function.
-#[derive(Clone, Copy, Debug)]
+/// What a trial tells of one kernel.
+#[derive(Clone, Debug)]
+pub struct Measured {
+    pub figures: Figures,
+    pub time: Time,
+    /// If its blocks are smaller than they may be. Shared memory then holds fewer waves.
+    pub small_block_occupancy: Occupancy,
+}
+
+/// What holds whatever the model says: no more spilling, and no fewer resident waves.
+pub fn failed_gate(stock: &Figures, plan: &Figures) -> Option<Objection> {
+    if plan.spill_bytes > stock.spill_bytes {
+        Some(Objection::MoreSpills)
+    } else if plan.occupancy < stock.occupancy || plan.wave_limit < stock.wave_limit {
+        Some(Objection::FewerWaves)
+    } else {
+        None
+    }
+}
+
+/// Lower is better.
+pub fn rank(stock: &Figures, plan: &Figures, verdict: Verdict) -> f64 {
+    let spilled = f64::from(plan.spill_bytes) / f64::from(stock.spill_bytes.max(1));
+    verdict.modelled_time * (1.0 + SPILL_SURCHARGE * spilled)
+}
+
+/// Judges plans against one untouched kernel.
+#[derive(Clone, Debug)]
 pub struct Rule {
-    pub stock: Figures,
+    pub stock: Measured,
     /// If so, a launch may hold occupancy down whatever the registers allow.
     pub dynamic_shared_memory: bool,
-    /// An instruction in a loop weighs as much as this many outside. It only ranks.
-    pub loop_weight: u64,
 }
 
 impl Rule {
-    fn pays_at_most(&self, plan: &Figures, percent: u64) -> bool {
-        let within =
-            |after: u32, before: u32| 100 * u64::from(after) <= (100 + percent) * u64::from(before);
-        within(plan.instructions, self.stock.instructions)
-            && within(plan.loop_instructions, self.stock.loop_instructions)
-    }
-
-    /// Whether a gain could justify so many instructions.
-    pub fn could_afford(&self, plan: &Figures) -> bool {
-        self.pays_at_most(plan, ALLOWED_FOR_A_GAIN)
-    }
-
-    fn gains_occupancy(&self, plan: &Figures) -> bool {
-        !self.dynamic_shared_memory
-            && plan.wave_limit > self.stock.wave_limit
-            && plan.occupancy > self.stock.occupancy
-    }
-
-    pub fn is_worse(&self, plan: &Figures) -> bool {
-        let stock = &self.stock;
-        let is_doubled =
-            plan.wave_limit >= 2 * stock.wave_limit && plan.occupancy >= stock.occupancy.doubled();
-        let allowance = match self.gains_occupancy(plan) {
-            true if is_doubled => ALLOWED_FOR_DOUBLED_OCCUPANCY,
-            true => ALLOWED_FOR_A_GAIN,
-            false if plan.spill_bytes < stock.spill_bytes => ALLOWED_FOR_A_GAIN,
-            false => ALLOWED_FOR_NOTHING,
+    /// The plan's time over stock's, for each number of trips. `waves` are stock's and the plan's.
+    fn ratios(
+        &self,
+        plan: &Measured,
+        busy: usize,
+        waves: [f64; 2],
+        time: fn(&Cycles, f64) -> f64,
+    ) -> Vec<f64> {
+        let cases = self.stock.time[busy].iter().zip(&plan.time[busy]);
+        let ratio = |(stock, plan): (&Cycles, &Cycles)| {
+            let missed = LEAST_PAYLOAD * (stock.payload + 1.0) / (plan.payload + 1.0);
+            time(plan, waves[1]) / time(stock, waves[0]) * missed.max(1.0)
         };
-        let loses_occupancy =
-            plan.occupancy < stock.occupancy || plan.wave_limit < stock.wave_limit;
-        plan.spill_bytes > stock.spill_bytes
-            || loses_occupancy
-            || !self.pays_at_most(plan, allowance)
+        cases.map(ratio).collect()
     }
 
-    /// Lower is better. Occupancy that may be taken away counts only when it is free.
-    fn rank(&self, plan: &Figures) -> impl Ord {
-        let counts = !self.dynamic_shared_memory || self.pays_at_most(plan, 0);
-        let waves = if counts { plan.occupancy } else { self.stock.occupancy };
-        let work = u64::from(plan.instructions)
-            + (self.loop_weight - 1) * u64::from(plan.loop_instructions);
-        (plan.spill_bytes, Reverse(waves), work, plan.registers)
+    fn waves(&self, plan: &Measured) -> [f64; 2] {
+        let credited = if self.dynamic_shared_memory { &self.stock } else { plan };
+        [&self.stock, credited].map(|it| it.figures.occupancy.into())
     }
 
-    /// Whether `plan` should replace `best`, which starts as stock. A tie keeps `best`.
-    pub fn prefers(&self, plan: &Figures, best: &Figures) -> bool {
-        !self.is_worse(plan) && self.rank(plan) < self.rank(best)
+    fn may_lose(&self, plan: &Measured) -> bool {
+        let exceeds = |busy, waves, time, limit| {
+            self.ratios(plan, busy, waves, time).into_iter().any(|ratio| ratio > limit)
+        };
+        let waves = self.waves(plan);
+        let fewest = match self.dynamic_shared_memory {
+            true => [1.0; 2],
+            false => [&self.stock, plan].map(|it| it.small_block_occupancy.into()),
+        };
+        let mistaken = |waves, time| exceeds(0, waves, time, LIMIT_IF_MISTAKEN);
+        (0..).zip(LIMITS).any(|(busy, limit)| exceeds(busy, waves, Cycles::blended, limit))
+            || mistaken(waves, Cycles::bottleneck)
+            || mistaken(fewest, Cycles::blended)
+    }
+
+    /// Why the plan might harm the kernel.
+    pub fn harm(&self, plan: &Measured) -> Option<Objection> {
+        failed_gate(&self.stock.figures, &plan.figures)
+            .or_else(|| self.may_lose(plan).then_some(Objection::MayLose))
+    }
+
+    pub fn verdict(&self, plan: &Measured) -> Verdict {
+        let ratios = self.ratios(plan, 0, self.waves(plan), Cycles::blended);
+        let mean = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
+        // Finer differences mean nothing, and C libraries differ in a logarithm's last bit.
+        let modelled_time = (mean * 1e3).round() / 1e3;
+        let lacks_margin = (modelled_time > MARGIN).then_some(Objection::NoMargin);
+        Verdict { modelled_time, objection: self.harm(plan).or(lacks_margin) }
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::gpu::Occupancy;
 
-    const STOCK: Figures = Figures {
-        registers: 200,
-        spill_bytes: 0,
-        wave_limit: 2,
-        occupancy: Occupancy::new(8, 4),
-        instructions: 1000,
-        loop_instructions: 500,
-    };
-    const RULE: Rule = Rule { stock: STOCK, dynamic_shared_memory: false, loop_weight: 4 };
+    /// The same in every case.
+    fn kernel(waves: u32, vector: f64, lone: f64) -> Measured {
+        let occupancy = Occupancy::new(waves, 1);
+        let cycles = Cycles { vector, lone, ..Cycles::default() };
+        Measured {
+            figures: Figures { occupancy, wave_limit: waves, ..Figures::default() },
+            time: Time::default().map(|row| row.map(|_| cycles)),
+            small_block_occupancy: occupancy,
+        }
+    }
 
-    fn with(wave_limit: u32, resident_waves: u32, loop_instructions: u32) -> Figures {
-        Figures {
-            wave_limit,
-            occupancy: Occupancy::new(resident_waves, 4),
-            loop_instructions,
-            ..STOCK
+    fn judge(stock: Measured, plan: &Measured) -> (f64, Option<Objection>) {
+        let verdict = Rule { stock, dynamic_shared_memory: false }.verdict(plan);
+        (verdict.modelled_time, verdict.objection)
+    }
+
+    #[test]
+    fn a_plan_needs_a_margin() {
+        let with = |vector| judge(kernel(2, 1e4, 0.0), &kernel(2, vector, 0.0));
+        assert_eq!(with(9900.0), (0.99, None));
+        assert_eq!(with(9950.0), (0.995, Some(Objection::NoMargin)));
+    }
+
+    #[test]
+    fn no_time_pays_for_a_spill_or_for_a_wave() {
+        let (stock, quick) = (|| kernel(2, 1e4, 0.0), kernel(2, 1e3, 0.0));
+        let with = |figures| judge(stock(), &Measured { figures, ..quick.clone() }).1;
+        assert_eq!(with(Figures { spill_bytes: 4, ..quick.figures }), Some(Objection::MoreSpills));
+        assert_eq!(with(Figures { wave_limit: 1, ..quick.figures }), Some(Objection::FewerWaves));
+        assert_eq!(judge(stock(), &kernel(1, 1e3, 0.0)).1, Some(Objection::FewerWaves));
+    }
+
+    #[test]
+    fn waves_pay_only_while_waits_are_what_binds() {
+        assert_eq!(judge(kernel(1, 1e3, 1e5), &kernel(2, 1e3, 1e5)), (0.5, None));
+        let bound_by_issue = judge(kernel(4, 1e4, 1e4), &kernel(8, 1e4, 1e4));
+        assert_eq!(bound_by_issue, (0.999, Some(Objection::NoMargin)));
+    }
+
+    #[test]
+    fn a_plan_must_not_lose_in_any_case() {
+        for (busy, trips) in [(0, 0), (0, 4), (0, 5), (1, 2), (2, 0)] {
+            let with = |share: f64| {
+                let mut plan = kernel(2, 5e3, 0.0);
+                plan.time[busy][trips].vector = 1e4 * share;
+                judge(kernel(2, 1e4, 0.0), &plan).1
+            };
+            assert_eq!(with(LIMITS[busy] - 0.001), None);
+            assert_eq!(with(LIMITS[busy] + 0.001), Some(Objection::MayLose));
         }
     }
 
     #[test]
-    fn each_gain_has_its_allowance() {
-        for (occupancy, most) in [(2, 510), (3, 550), (4, 625)] {
-            assert!(!RULE.is_worse(&with(occupancy, 4 * occupancy, most)));
-            assert!(RULE.is_worse(&with(occupancy, 4 * occupancy, most + 1)));
-        }
-        let spilling = Rule { stock: Figures { spill_bytes: 8, ..STOCK }, ..RULE };
-        assert!(!spilling.is_worse(&with(2, 8, 550)));
-        assert!(spilling.is_worse(&with(2, 8, 551)));
+    fn a_plan_must_not_lose_if_smaller_blocks_take_its_new_waves() {
+        let (stock, plan) = (|| kernel(1, 0.0, 1e5), kernel(2, 0.0, 1.1e5));
+        assert_eq!(judge(stock(), &plan), (0.55, None));
+        let held = Measured { small_block_occupancy: Occupancy::new(1, 1), ..plan };
+        assert_eq!(judge(stock(), &held), (0.55, Some(Objection::MayLose)));
     }
 
     #[test]
-    fn nothing_pays_for_a_spill_or_for_lost_occupancy() {
-        assert!(RULE.is_worse(&Figures { spill_bytes: 4, ..with(8, 32, 100) }));
-        assert!(RULE.is_worse(&with(1, 8, 100)));
-        assert!(RULE.is_worse(&with(2, 4, 100)));
+    fn shorter_waits_do_not_pay_for_a_worse_bottleneck() {
+        let (time, objection) = judge(kernel(1, 1e4, 9.9e3), &kernel(1, 1.05e4, 0.0));
+        assert!(time < MARGIN);
+        assert_eq!(objection, Some(Objection::MayLose));
     }
 
     #[test]
-    fn occupancy_that_is_taken_away_buys_nothing() {
-        assert!(RULE.prefers(&with(3, 12, 505), &STOCK));
-        assert!(!RULE.prefers(&with(3, 8, 505), &STOCK));
-        assert!(!Rule { dynamic_shared_memory: true, ..RULE }.prefers(&with(3, 12, 505), &STOCK));
+    fn dynamic_shared_memory_may_take_any_wave_away() {
+        let rule = Rule { stock: kernel(8, 1e4, 2e4), dynamic_shared_memory: true };
+        assert_eq!(rule.verdict(&kernel(16, 1e4, 2e4)).modelled_time, 1.0);
+        let waits_more = kernel(8, 9e3, 3e4);
+        assert_eq!(rule.harm(&waits_more), Some(Objection::MayLose));
+        assert_eq!(Rule { dynamic_shared_memory: false, ..rule }.harm(&waits_more), None);
     }
 
     #[test]
-    fn loops_weigh_more_and_a_tie_goes_to_stock() {
-        assert!(RULE.prefers(&Figures { instructions: 1010, ..with(2, 8, 495) }, &STOCK));
-        let longer = Figures { instructions: 1015, ..with(2, 8, 499) };
-        assert!(!RULE.prefers(&longer, &STOCK));
-        assert!(Rule { loop_weight: 64, ..RULE }.prefers(&longer, &STOCK));
-        assert!(RULE.prefers(&Figures { registers: 199, ..STOCK }, &STOCK));
-        assert!(!RULE.prefers(&STOCK, &STOCK));
+    fn work_that_the_model_has_lost_is_no_gain() {
+        let working = |vector, payload| {
+            let it = kernel(1, vector, 0.0);
+            Measured { time: it.time.map(|row| row.map(|it| Cycles { payload, ..it })), ..it }
+        };
+        assert_eq!(judge(working(4e4, 399.0), &working(1.2e4, 399.0)), (0.3, None));
+        assert_eq!(
+            judge(working(4e4, 399.0), &working(1.2e4, 99.0)),
+            (1.14, Some(Objection::MayLose))
+        );
+    }
+
+    #[test]
+    fn code_with_no_instruction_takes_as_long_as_itself() {
+        assert_eq!(
+            judge(kernel(1, 0.0, 0.0), &kernel(1, 0.0, 0.0)),
+            (1.0, Some(Objection::NoMargin))
+        );
+    }
+
+    #[test]
+    fn far_fewer_spills_are_worth_a_little_time() {
+        let spilling = |spill_bytes| Figures { spill_bytes, ..Figures::default() };
+        let with = |bytes, modelled_time| {
+            rank(&spilling(1000), &spilling(bytes), Verdict { modelled_time, objection: None })
+        };
+        assert!(with(100, 0.75) < with(900, 0.7));
+        assert!(with(100, 0.9) > with(900, 0.7));
     }
 }

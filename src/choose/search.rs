@@ -1,73 +1,83 @@
-//! Decides which plans are worth one of the few trials, and which of them was best.
+//! Decides in which order plans get the few trials, and which of them was best.
+//!
+//! No estimate ranks them: it can't foresee the scheduler, or what moves to the scalar unit.
 
-use super::{Rule, Trial};
+use super::Trial;
+use super::rule::rank;
 use crate::gpu::Figures;
-use crate::plan::{Estimate, Plan};
+use crate::plan::{Plan, Wanted};
 
-/// Recomputing up to this price often saves instructions too, or registers that the estimate
-/// misses.
-const CHEAP: u32 = 2;
+/// A step of recomputing has paid if it left at most this share of the time.
+const PAID: f64 = 0.97;
+
+/// Not if each plan only spells the same arithmetic in another way, unless there are trials enough
+/// for every listed plan. One function in five is like that.
+pub fn is_worthwhile(stock: &Plan, plans: &[Plan], trials: usize) -> bool {
+    let respells = |plan: &Plan| plan.estimate == stock.estimate && !plan.recipe.is_scalar();
+    trials >= Wanted::names().skip(1).count() || !plans.iter().all(respells)
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Promise {
+    /// It recomputes more than a plan that has paid, or that is still short of registers.
+    Deeper,
+    /// It has a rewrite that no trial has seen.
+    New,
+    Other,
+    /// It recomputes more than a plan that has done no good.
+    Spent,
+}
 
 /// Its methods take the trials of plans so far, without stock's.
 pub struct Search<'a> {
     pub plans: &'a [Plan],
-    pub stock: &'a Estimate,
-    /// One for each kernel. The first ranks the plans, and none may find a plan worse.
-    pub rules: Vec<Rule>,
-    pub few_registers: u32,
+    /// Those of the kernel that ranks the plans.
+    pub stock: Figures,
+    pub many_registers: u32,
 }
 
 impl<'a> Search<'a> {
-    /// Plans are tried in their order, but for those that show no promise.
+    /// None when all have been tried. Between plans of equal promise, the earlier comes first.
     pub fn next(&self, tried: &[Trial]) -> Option<&'a Plan> {
-        let last = tried.last().map_or(0, |trial| trial.plan.number);
-        self.plans.iter().find(|plan| plan.number > last && self.is_promising(plan, tried))
+        let is_untried = |plan: &&Plan| tried.iter().all(|it| it.plan.number != plan.number);
+        self.plans.iter().filter(is_untried).min_by_key(|plan| self.promise(plan, tried))
     }
 
-    fn outcome(&self, trial: &Trial) -> (&'a Plan, Option<Figures>) {
+    fn plan(&self, trial: &Trial) -> &'a Plan {
         let plan = self.plans.iter().find(|plan| plan.number == trial.plan.number);
-        (plan.expect("only these plans are tried"), trial.outcome.as_ref().ok().map(|all| all[0].1))
+        plan.expect("only these plans are tried")
     }
 
-    fn harms_no_kernel(&self, trial: &Trial) -> bool {
-        trial.outcome.as_ref().is_ok_and(|kernels| {
-            kernels.len() == self.rules.len()
-                && self.rules.iter().zip(kernels).all(|(rule, kernel)| !rule.is_worse(&kernel.1))
-        })
-    }
-
-    fn is_promising(&self, plan: &Plan, tried: &[Trial]) -> bool {
-        let mut outcomes = tried.iter().map(|trial| self.outcome(trial));
-        let milder = outcomes.rfind(|(other, _)| {
-            other.recipe.basis() == plan.recipe.basis()
-                && other.recipe.price() < plan.recipe.price()
+    fn promise(&self, Plan { recipe, .. }: &Plan, tried: &[Trial]) -> Promise {
+        let mut milder = tried.iter().rev().filter(|trial| {
+            let other = &self.plan(trial).recipe;
+            other.basis() == recipe.basis() && other.price() < recipe.price()
         });
-        let Some((milder, figures)) = milder else { return plan.estimate.may_beat(self.stock) };
-        let Some(figures) = figures else { return false };
-        if plan.recipe.price() <= CHEAP {
-            return true;
+        if let Some(last) = milder.next().filter(|last| self.plan(last).recipe.price() > 0) {
+            let time = |trial: &Trial| trial.verdict.map(|it| it.modelled_time);
+            let before = milder.next().and_then(time).unwrap_or(1.0);
+            let wants_registers = last.kernel().is_some_and(|(_, it)| {
+                it.registers >= self.many_registers
+                    || (1..self.stock.spill_bytes).contains(&it.spill_bytes)
+            });
+            let has_paid = time(last).is_some_and(|after| after <= PAID * before);
+            return if wants_registers || has_paid { Promise::Deeper } else { Promise::Spent };
         }
-        if !plan.estimate.may_beat(&milder.estimate) {
-            return false;
+        let seen = || tried.iter().flat_map(|trial| &self.plan(trial).recipe.steps);
+        match recipe.steps.iter().all(|step| seen().any(|it| it.rewrite.name == step.rewrite.name))
+        {
+            true => Promise::Other,
+            false => Promise::New,
         }
-        // More only saves registers, which must be good for something, and must not have become
-        // too dear already.
-        let best = self.best(tried);
-        let standing = best.map_or(self.rules[0].stock, |best| best.1);
-        let has_many = standing.registers > self.few_registers;
-        let wants_registers =
-            standing.spill_bytes > 0 || !self.rules[0].dynamic_shared_memory && has_many;
-        best.is_some_and(|best| best.0.number == milder.number) && has_many
-            || wants_registers && self.rules[0].could_afford(&figures)
     }
 
-    /// The best plan so far, unless stock is at least as good.
-    pub fn best(&self, tried: &[Trial]) -> Option<(&'a Plan, Figures)> {
-        let outcomes =
-            tried.iter().filter(|it| self.harms_no_kernel(it)).map(|it| self.outcome(it));
-        outcomes.filter_map(|(plan, figures)| Some((plan, figures?))).fold(None, |best, plan| {
-            let standing = best.map_or(self.rules[0].stock, |(_, figures)| figures);
-            if self.rules[0].prefers(&plan.1, &standing) { Some(plan) } else { best }
-        })
+    /// The best of those to which there is no objection. A tie goes to the earlier plan.
+    pub fn best(&self, tried: &[Trial]) -> Option<&'a Plan> {
+        let ranked = tried.iter().filter_map(|trial| {
+            let verdict = trial.verdict.filter(|it| it.objection.is_none())?;
+            Some((rank(&self.stock, &trial.kernel()?.1, verdict), self.plan(trial)))
+        });
+        let best = ranked.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.number.cmp(&b.1.number)));
+        best.map(|(_, plan)| plan)
     }
 }

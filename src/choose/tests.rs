@@ -54,16 +54,17 @@ impl Plans for Offer {
 #[derive(Default)]
 struct Fake {
     costs: Vec<Cost>,
-    /// The registers of a second kernel, if there is one.
-    second: Vec<u32>,
+    /// Those of a second kernel, if there is one.
+    second: Vec<Cost>,
     /// The plans of each call.
     batches: Vec<Vec<usize>>,
 }
 
-fn kernel(name: &str, registers: u32) -> String {
+fn kernel(name: &str, (registers, instructions): Cost) -> String {
+    let code = "\tv_mov_b32 v0, 0\n".repeat(instructions as usize);
     let waves = (512 / registers).min(8);
     format!(
-        "\t.type\t{name},@function\n; Kernel info:\n; NumVgprs: {registers}\n; ScratchSize: 0\n\
+        "\t.type\t{name},@function\n{code}; Kernel info:\n; NumVgprs: {registers}\n; ScratchSize: 0\n\
          ; Occupancy: {waves}\n"
     )
 }
@@ -81,9 +82,8 @@ impl Backend for Fake {
         self.batches.push(plans.iter().map(|plan| plan.number).collect());
         let compile = |plan: &Plan| match self.costs[plan.number] {
             (0, _) => Err(Failure::Failed("it crashed".to_owned())),
-            (registers, instructions) => Ok(MachineCode {
-                assembly: "\tv_mov_b32 v0, 0\n".repeat(instructions as usize)
-                    + &kernel("a", registers)
+            cost => Ok(MachineCode {
+                assembly: kernel("a", cost)
                     + &self.second.get(plan.number).map_or(String::new(), |&it| kernel("b", it)),
                 ..MachineCode::default()
             }),
@@ -131,20 +131,46 @@ fn the_machine_code_decides_and_not_the_estimate() {
 
 #[test]
 fn trials_stop_at_the_limit() {
-    let (number, _, batches) = choose(FALLING, FALLING, Method::InTurn(2));
+    let costs = [(200, 100), (200, 90), (200, 80), (200, 70), (200, 60)];
+    let (number, _, batches) = choose(FALLING, &costs, Method::InTurn(2));
     assert_eq!((number, batches), (2, vec![vec![0], vec![1], vec![2]]));
 }
 
-#[test]
-fn recomputing_stops_when_it_has_become_too_dear() {
-    let costs = [(200, 100), (200, 90), (200, 150), (200, 200), (200, 300)];
-    assert_eq!(choose(FALLING, &costs, Method::InTurn(4)).2.concat(), [0, 1, 2]);
+/// The order of the trials, where stock and all nine plans have these costs but for `others`.
+fn order(cost: Cost, others: &[(usize, Cost)], trials: usize) -> Vec<usize> {
+    let mut costs = [cost; 10];
+    others.iter().for_each(|&(number, cost)| costs[number] = cost);
+    choose(&[cost; 10], &costs, Method::InTurn(trials)).2.concat()
 }
 
 #[test]
-fn without_promise_nothing_is_compiled() {
-    let level = [(50, 100), (50, 101)];
-    assert_eq!(choose(&level, &level, Method::InTurn(4)), (0, Reason::NoPromise, vec![]));
+fn each_rewrite_is_tried_before_any_is_tried_again() {
+    assert_eq!(order((50, 100), &[], 4), [0, 1, 2, 5, 7]);
+}
+
+#[test]
+fn recomputing_goes_on_while_it_pays_or_registers_are_many() {
+    assert_eq!(order((50, 100), &[(2, (50, 90))], 4), [0, 1, 2, 3, 5]);
+    assert_eq!(order((200, 100), &[], 4), [0, 1, 2, 3, 4]);
+}
+
+#[test]
+fn with_trials_enough_every_plan_is_tried() {
+    assert_eq!(order((50, 100), &[], 20), [0, 1, 2, 5, 7, 6, 8, 9, 3, 4]);
+}
+
+#[test]
+fn no_estimate_keeps_a_plan_from_its_trial() {
+    let (estimates, costs) = ([(50, 100), (60, 120)], [(50, 100), (50, 90)]);
+    assert_eq!(choose(&estimates, &costs, Method::InTurn(4)).0, 1);
+}
+
+#[test]
+fn plans_that_only_respell_are_tried_only_if_all_are_to_be() {
+    let level = [(50, 100); 7];
+    assert_eq!(choose(&level, &level, Method::InTurn(8)), (0, Reason::NoPromise, vec![]));
+    assert_eq!(choose(&level, &level, Method::InTurn(9)).1, Reason::StockIsBest);
+    assert_eq!(choose(&level[..1], &level, Method::InTurn(9)).1, Reason::NoPromise);
 }
 
 #[test]
@@ -191,12 +217,12 @@ fn no_method_plans_for_an_unchecked_processor() {
 
 #[test]
 fn a_plan_must_harm_no_kernel_that_reaches_the_function() {
-    let chosen = |second: [u32; 2]| {
+    let chosen = |second: [Cost; 2]| {
         let mut fake = Fake { costs: FALLING.to_vec(), second: second.to_vec(), batches: vec![] };
         let mut offer = Offer::new(&FALLING[..2]);
         Chooser::new(&mut offer, &mut fake, subject()).choose(Method::InTurn(4)).plan.number
     };
-    assert_eq!((chosen([128, 128]), chosen([128, 136])), (1, 0));
+    assert_eq!([(128, 50), (136, 50), (128, 60)].map(|it| chosen([(128, 50), it])), [1, 0, 0]);
 }
 
 #[test]
@@ -207,6 +233,7 @@ fn a_given_plan_is_taken_whatever_its_figures() {
     let decision = given(Wanted::Name("share+rows"));
     let registers = [decision.before(), decision.after()].map(|it| it.unwrap().registers);
     assert_eq!((decision.plan.number, registers), (1, [50, 99]));
+    assert_eq!(decision.modelled_time().map(f64::round), Some(9.0));
     assert_eq!(given(Wanted::Number(9)).reason, Reason::NoSuchPlan { plan: "9".to_owned() });
 }
 

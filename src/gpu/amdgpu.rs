@@ -1,7 +1,7 @@
 //! Reads figures from the AMDGPU back end's assembly and its comments.
 
 use super::occupancy::Block;
-use super::symbols::{Symbols, split_name};
+use super::symbols::{Symbols, split_name, unquoted};
 use super::{Figures, Launch, Processor, number_after};
 
 const CUT_SHORT: &str = "the back end's assembly is cut short";
@@ -42,15 +42,6 @@ impl Function<'_> {
     fn get(&self, label: &str) -> Result<&str, String> {
         let found = self.info.iter().find(|(each, _)| *each == label).map(|&(_, value)| value);
         found.ok_or_else(|| format!("the back end's assembly has no '{label}'"))
-    }
-
-    fn unquoted_name(&self) -> String {
-        let Some(quoted) = self.name.strip_prefix('"').and_then(|name| name.strip_suffix('"'))
-        else {
-            return self.name.to_owned();
-        };
-        let parts = quoted.split(r"\\").map(|part| part.replace("\\\"", "\"").replace(r"\n", "\n"));
-        parts.collect::<Vec<_>>().join("\\")
     }
 }
 
@@ -155,7 +146,7 @@ pub fn kernels(
             tensor_columns: 0,
         };
         figures.occupancy = processor.occupancy(figures.wave_limit, block);
-        Ok((kernel.unquoted_name(), figures))
+        Ok((unquoted(kernel.name), figures))
     };
     functions.iter().filter(|function| function.is_kernel).enumerate().map(read).collect()
 }

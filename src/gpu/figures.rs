@@ -29,10 +29,6 @@ impl Occupancy {
     pub const fn new(waves: u32, simds: u32) -> Self {
         Self { quarters: waves * 4 / simds }
     }
-
-    pub fn doubled(self) -> Self {
-        Self { quarters: self.quarters.saturating_mul(2) }
-    }
 }
 
 impl From<f64> for Occupancy {

@@ -11,13 +11,15 @@ mod report;
 mod sass;
 mod symbols;
 mod table;
+mod time;
 
 use serde::{Deserialize, Serialize};
 
 pub use figures::{Figures, Occupancy};
 pub use occupancy::{Bounds, Launch};
-pub use processor::{Processor, Vendor};
+pub use processor::{Processor, Timing, Vendor};
 pub use ptxas::Ptxas;
+pub use time::{Cycles, MANY_TRIPS, Time, block_name};
 
 /// The error for code that calls a function which is not in it.
 pub const DEFINED_ELSEWHERE: &str = "its figures depend on a function that is defined elsewhere";
@@ -46,6 +48,11 @@ impl MachineCode {
         };
         kernels.sort_by(|(one, _), (other, _)| one.cmp(other));
         Ok(kernels)
+    }
+
+    /// What the model of time makes of each of these kernels.
+    pub fn times(&self, processor: &Processor, kernels: &[&str]) -> Vec<Time> {
+        time::times(self, processor, kernels)
     }
 }
 

@@ -62,6 +62,12 @@ impl Processor {
         Occupancy::new(self.block_limit(block).min(room / waves) * waves, self.simds)
     }
 
+    /// With half of the threads that a block may have, and no more than is usual.
+    pub fn small_launch(&self, bounds: Bounds) -> Launch {
+        let half = bounds.threads.unwrap_or(self.usual_threads) / 2;
+        Launch { threads: half.clamp(1, self.usual_threads), shared_bytes: 0 }
+    }
+
     /// About how many registers a lane may use before it spills.
     pub fn register_budget(&self, bounds: Bounds) -> u32 {
         // Only AMDGPU's back end makes room for the largest block unasked.

@@ -43,8 +43,6 @@ pub struct Processor {
     pub wave_registers: u32,
     /// With more scalar registers than the first number, a SIMD holds at most the second in waves.
     pub scalar_limits: &'static [(u32, u32)],
-    /// A judgement: with so few registers, saving more is not worth a trial.
-    pub few_registers: u32,
     /// A judgement: from here on, addresses are a large part of a function's registers.
     pub many_registers: u32,
     /// A unit's shared memory, or LDS.
@@ -63,6 +61,34 @@ pub struct Processor {
     /// The data of a buffer write of more than 8 bytes must not be overwritten at once, and LLVM
     /// waits for that only if the scalar offset is a constant.
     pub has_wide_write_hazard: bool,
+    pub timing: Timing,
+}
+
+/// The constants of the model of time.
+#[derive(Clone, Copy, Debug)]
+pub struct Timing {
+    /// The cycles in which a plain instruction issues.
+    pub pass: u32,
+    /// The passes of AMD's slower instructions, this and the next five: a full 32-bit product.
+    pub multiply: u32,
+    pub wide_shift: u32,
+    pub transcendental: u32,
+    pub conversion: u32,
+    pub double: u32,
+    /// For 16 by 16 results from 16-bit inputs. 32 by 32 take twice as many, as do 32-bit inputs.
+    pub matrix: u32,
+    /// The cycles for which an instruction holds NVIDIA's integer pipe.
+    pub integer: u32,
+    /// The same for its load and store unit, which a unit's SIMDs share.
+    pub access: u32,
+    /// The cycles until an access to global memory, or to a spill slot, is complete.
+    pub latency: u32,
+    /// Shared memory's. On NVIDIA, it also stands for any other result that a scoreboard counts.
+    pub shared_latency: u32,
+    /// That of AMD's scalar loads. On NVIDIA, the cycles until an access has read its registers.
+    pub scalar_latency: u32,
+    /// A wave can wait for its loads without waiting for its stores.
+    pub has_store_counter: bool,
 }
 
 impl Processor {

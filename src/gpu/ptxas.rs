@@ -31,7 +31,7 @@ impl Ptxas {
         ptxas.args(&self.options).args(["-v", "-arch", processor(ptx)?]);
         let report = run(ptxas.args([&path(&source), "-o", &path(&cubin)]))?;
         let mut nvdisasm = Command::new(&self.nvdisasm);
-        let listing = run(nvdisasm.args(["--print-code", "--no-dataflow", &path(&cubin)]))?;
+        let listing = run(nvdisasm.args(["--print-code", "--no-dataflow", "-hex", &path(&cubin)]))?;
         Ok(MachineCode { assembly: ptx.to_owned(), ptxas: report, nvdisasm: listing })
     }
 }

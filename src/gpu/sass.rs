@@ -44,13 +44,13 @@ struct Block<'a> {
 }
 
 /// What follows the address, if the line begins with one.
-fn after_address(line: &str) -> Option<&str> {
+pub fn after_address(line: &str) -> Option<&str> {
     let (address, rest) = line.trim_start().strip_prefix("/*")?.split_once("*/")?;
     u64::from_str_radix(address, 16).ok().map(|_| rest)
 }
 
 /// Whether it is guarded, its opcode and its operands.
-fn instruction(text: &str) -> Option<(bool, &str, &str)> {
+pub fn instruction(text: &str) -> Option<(bool, &str, &str)> {
     // Before sm_70, braces hold a pair that issues together, and the second has no semicolon.
     let text = text.rsplit_once(';').map_or(text, |(text, _)| text);
     let text = text.trim_matches([' ', '\t', '{', '}']);

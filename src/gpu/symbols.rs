@@ -39,6 +39,15 @@ pub fn split_name(text: &str) -> (&str, &str) {
     text.split_at(end.unwrap_or(text.len()))
 }
 
+/// A name as the IR has it.
+pub fn unquoted(name: &str) -> String {
+    let Some(quoted) = name.strip_prefix('"').and_then(|name| name.strip_suffix('"')) else {
+        return name.to_owned();
+    };
+    let parts = quoted.split(r"\\").map(|part| part.replace("\\\"", "\"").replace(r"\n", "\n"));
+    parts.collect::<Vec<_>>().join("\\")
+}
+
 impl<'a> Symbols<'a> {
     pub fn read(assembly: &'a str, processor: &Processor) -> Self {
         let definitions = assembly.lines().filter_map(|line| {

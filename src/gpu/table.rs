@@ -1,9 +1,63 @@
-//! The table of processors. No register count, granule or wave limit stands anywhere else.
+//! The table of processors. No register count, granule, wave limit or latency stands anywhere else.
 //! `test/python/test_processors.py` compares it with `cuda_occupancy.h` and with llc.
 
-use super::{Processor, Vendor};
+use super::{Processor, Timing, Vendor};
 
 const KIB: u32 = 1024;
+
+/// A SIMD of 16 lanes takes four cycles for a wave. The passes are those of `SIQuarterSpeedModel`,
+/// in LLVM's `SISchedule.td`. The latencies are a judgement, between those of a cache and of memory;
+/// that file has 320 cycles for vector memory, and 20 for LDS and scalar memory, and calls them
+/// inexact.
+const GCN_TIMING: Timing = Timing {
+    pass: 4,
+    multiply: 4,
+    wide_shift: 2,
+    transcendental: 4,
+    conversion: 4,
+    double: 8,
+    matrix: 8,
+    integer: 0,
+    access: 0,
+    latency: 500,
+    shared_latency: 64,
+    scalar_latency: 100,
+    has_store_counter: false,
+};
+/// From that file's `SIDPFullSpeedModel`, for gfx90a.
+const CDNA2_TIMING: Timing = Timing { multiply: 1, wide_shift: 1, double: 1, ..GCN_TIMING };
+/// From its `SIDPGFX942FullSpeedModel`.
+const CDNA3_TIMING: Timing = Timing { matrix: 4, ..CDNA2_TIMING };
+/// A SIMD of 32 lanes takes a wave in each cycle. Its `GFX10SpeedModel` gives results, not issue:
+/// a plain one takes 5 cycles, and the passes here are 1 and what an instruction takes beyond that.
+/// The latencies of vector memory, LDS and scalar memory are that model's too.
+const RDNA_TIMING: Timing = Timing {
+    pass: 1,
+    multiply: 4,
+    wide_shift: 2,
+    transcendental: 6,
+    conversion: 1,
+    double: 18,
+    latency: 320,
+    shared_latency: 20,
+    scalar_latency: 20,
+    has_store_counter: true,
+    ..GCN_TIMING
+};
+/// A scheduler issues an instruction in each cycle. A unit adds 64 integers in a cycle (the CUDA C++
+/// Programming Guide, "Arithmetic Instructions"), and its 32 banks serve one warp in a cycle. The
+/// latencies are those of the L2 cache and of shared memory, which Luo and others measured at 262
+/// to 273 and at 29 to 30 cycles on sm_80, sm_89 and sm_90 (arXiv 2402.13499, table IV). That for
+/// reading registers is a judgement. Stall counts stand in for the passes.
+const NVIDIA_TIMING: Timing = Timing {
+    pass: 1,
+    integer: 2,
+    access: 4,
+    latency: 263,
+    shared_latency: 29,
+    scalar_latency: 8,
+    ..GCN_TIMING
+};
 
 /// A guess, for one that isn't listed.
 pub const OTHER_AMD: Processor = Processor {
@@ -22,7 +76,6 @@ pub const OTHER_AMD: Processor = Processor {
     register_granule: 8,
     wave_registers: 512,
     scalar_limits: &[],
-    few_registers: 32,
     many_registers: 100,
     shared_bytes: 128 * KIB,
     shared_granule: 512,
@@ -31,6 +84,7 @@ pub const OTHER_AMD: Processor = Processor {
     has_cu_mode: false,
     has_plain_buffers: false,
     has_wide_write_hazard: false,
+    timing: RDNA_TIMING,
 };
 
 /// Two rules hold from gfx7 to gfx1201, and neither holds on gfx125x.
@@ -52,14 +106,21 @@ const GFX7: Processor = Processor {
     wave_registers: 256,
     scalar_limits: &[(48, 9), (56, 8), (64, 7), (72, 6), (80, 5)],
     shared_bytes: 64 * KIB,
+    timing: GCN_TIMING,
     ..CHECKED_AMD
 };
 const GFX8: Processor = Processor { scalar_limits: &[(80, 9), (88, 8), (100, 7)], ..GFX7 };
 const GFX9: Processor = Processor { has_plain_buffers: true, ..GFX8 };
 /// Accumulators share the vector registers' file from here on. gfx908 has a second file for them.
-const CDNA2: Processor =
-    Processor { waves: 8, registers: 512, register_granule: 8, wave_registers: 512, ..GFX9 };
-const CDNA3: Processor = Processor { has_wide_write_hazard: true, ..CDNA2 };
+const CDNA2: Processor = Processor {
+    waves: 8,
+    registers: 512,
+    register_granule: 8,
+    wave_registers: 512,
+    timing: CDNA2_TIMING,
+    ..GFX9
+};
+const CDNA3: Processor = Processor { has_wide_write_hazard: true, timing: CDNA3_TIMING, ..CDNA2 };
 /// The granule is from llvm-project's pull request 208046.
 const CDNA4: Processor = Processor { shared_bytes: 160 * KIB, shared_granule: 1280, ..CDNA3 };
 
@@ -110,6 +171,7 @@ pub const OTHER_NVIDIA: Processor = Processor {
     shared_bytes: 100 * KIB,
     shared_granule: 128,
     reserved_shared_bytes: KIB,
+    timing: NVIDIA_TIMING,
     ..OTHER_AMD
 };
 
@@ -147,7 +209,10 @@ pub const PROCESSORS: &[Processor] = &[
         ..GFX9
     },
     // With no processor named, LLVM generates code for one that has no scalar base.
-    Processor { names: &["", "generic", "generic-hsa"], is_checked: true, ..OTHER_AMD },
+    Processor {
+        names: &["", "generic", "generic-hsa"],
+        is_checked: true, timing: GCN_TIMING, ..OTHER_AMD
+    },
     Processor { names: &["gfx90a"], ..CDNA2 },
     Processor { names: &["gfx940", "gfx941", "gfx942", "gfx9-4-generic"], ..CDNA3 },
     Processor { names: &["gfx950"], ..CDNA4 },

@@ -78,6 +78,11 @@ impl Settings {
         combined().map_err(report).ok()
     }
 
+    /// Whether the build has turned the planner off, or has run it already. It then says nothing.
+    pub fn is_off_for_build(&self, function: &Function) -> bool {
+        self.general().off || parse_from_code(&function.attribute(RECORD)).is_ok_and(|it| it.off)
+    }
+
     /// Keeps a device link from planning what was planned early. Returns whether it had to.
     pub fn record_if_early(&self, function: &Function) -> bool {
         let is_early = self.general().early && function.target() != Target::Other;

@@ -22,7 +22,7 @@ pub enum Target {
 
 /// How often a loop runs each time that it is entered. This guides costs, and no proof rests on
 /// it: `address/counter.rs` says why.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Trips {
     pub exact: Option<u32>,
     pub most: Option<u32>,

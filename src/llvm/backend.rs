@@ -34,8 +34,10 @@ impl Mirror<'_> {
         limit: Duration,
         finish: impl Fn(String) -> R,
     ) -> io::Result<Option<R>> {
+        let names = self.loop_names();
         let compile = || {
             unsafe { ffi::gepsink_exit_on_fatal_error() };
+            self.set_names(&names);
             write::apply(self, edited);
             // The NVPTX back end takes the PTX version from its machine, not from the function.
             let features = self.function.attribute("target-features");

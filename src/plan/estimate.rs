@@ -10,7 +10,7 @@ use crate::ir::{Body, LoopId, NodeId, Op, Oracle, Place, Trips};
 /// What a loop is taken to run if its trips are not known.
 const ASSUMED_TRIPS: u32 = 4;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Estimate {
     /// The most per-lane registers that are live at once.
     pub registers: u32,
@@ -20,21 +20,6 @@ pub struct Estimate {
     pub executed: u64,
     /// The peak of `registers` within each loop.
     pub loop_registers: Vec<u32>,
-}
-
-impl Estimate {
-    pub fn may_beat(&self, other: &Self) -> bool {
-        self.registers < other.registers
-            || self.instructions < other.instructions
-            || self.executed < other.executed
-    }
-
-    /// How often an instruction in a loop runs, on average.
-    pub fn loop_weight(&self) -> u64 {
-        let outside = u64::from(self.instructions - self.loop_instructions);
-        let mean = (self.executed - outside).checked_div(self.loop_instructions.into());
-        mean.unwrap_or(ASSUMED_TRIPS.into())
-    }
 }
 
 /// How often each loop's header runs in all.

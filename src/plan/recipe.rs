@@ -38,10 +38,13 @@ impl Recipe {
             ..Self::parse(rewrites).expect("plans are made of listed rewrites")
         };
         // Only AMDGPU gains from scalar bases, but `any-target` is there to test them too.
-        let is_useful = |recipe: &Self| {
-            target != Target::Nvptx || recipe.steps.iter().all(|it| it.rewrite.name != "scalar")
-        };
+        let is_useful = |recipe: &Self| target != Target::Nvptx || !recipe.is_scalar();
         PLANS.iter().map(recipe).filter(is_useful).collect()
+    }
+
+    /// Whether it moves work to the scalar unit.
+    pub fn is_scalar(&self) -> bool {
+        self.steps.iter().any(|step| step.rewrite.name == "scalar")
     }
 
     /// How many instructions in a loop a register is worth. At 0 nothing is recomputed.

@@ -161,7 +161,8 @@ fn a_loop_weighs_as_much_as_it_has_trips() {
     let mut machine = function.finish();
     let mut weight = |exact, most| {
         machine.trips = Trips { exact, most };
-        planner(&machine, false).stock().estimate.loop_weight()
+        let it = planner(&machine, false).stock().estimate;
+        (it.executed as u32 - it.instructions) / it.loop_instructions + 1
     };
     assert_eq!(weight(Some(100), Some(100)), 100);
     assert_eq!([Some(2), Some(1 << 31), None].map(|most| weight(None, most)), [2, 4, 4]);

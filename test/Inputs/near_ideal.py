@@ -15,7 +15,6 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "bench"))
 
 from gepsink._kernels.figures import is_worse
 from scoring.measure import measure_stock
-from scoring.scorer import DYNAMIC_SHARED_MEMORY
 from tools.pinned import TOOLS
 from tools.toolchain import checker_command, llvm_tool, run
 
@@ -60,7 +59,7 @@ def main(plugin, pattern, parameters, default_reaches):
             break
 
     default = measure_stock(apply(""))
-    if is_worse(stock, default, bool(DYNAMIC_SHARED_MEMORY.search(source))):
+    if is_worse(stock, default):
         faults.append("the default is WORSE")
     if percent_of_the_way("the default", default) < default_reaches:
         faults.append(f"the default does not get {default_reaches}% of the way")

@@ -57,6 +57,11 @@ def test_the_table_and_the_json_say_the_same(gepsink):
     assert titles.split()[:4] == ["Kernel", "Target", "Plan", "Registers"]
     assert line.startswith("gain    gfx942  1")
     assert f"  {before} -> {after}  " in line
+    assert titles.endswith("Name        Modelled time")
+    assert line.endswith(f"share+rows  {row['modelled_time']:.3f}")
+    chosen = {key: row[key] for key in ("plan", "plan_name", "modelled_time")}
+    assert row["modelled_time"] < 0.9
+    assert {**chosen, "objection": None} in row["tried"]
 
 
 def test_text_and_bitcode_go_in_and_out(gepsink, folder):

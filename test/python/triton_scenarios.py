@@ -131,7 +131,7 @@ class Scenarios(unittest.TestCase):
             self.assertEqual(compile(gepsink_plan=1).kernel, named.kernel)
             self.assertEqual(row_of(compile(gepsink_plan="stock"))["plan"], 0)
         self.assertEqual(row_of(named)["why"], {"kind": "asked", "plan": "share+rows"})
-        self.assertRegex(gepsink.triton.report(), r"(?m) share\+rows$")
+        self.assertRegex(gepsink.triton.report(), r"(?m) share\+rows +0\.\d{3}$")
 
     def test_an_unchecked_processor_stays_stock_with_one_warning(self):
         target = GPUTarget("hip", "gfx1250", 32)

@@ -1,9 +1,10 @@
 // Stencils with runtime extents take fewer instructions than stock on both targets.
+// The plan is named, because one of them gains too little time to be chosen.
 
 // clang 18 refuses the __float128 of a recent libstdc++ in device code.
 // bench/compare knows NVPTX kernels by the calling convention of LLVM 20.
 // REQUIRES: llvm-20+
-// RUN: %python -B %root/bench/compare --plugin %plugin %s -- -Rpass=gepsink \
+// RUN: env GEPSINK_OPTIONS=plan=share+rows %python -B %root/bench/compare --plugin %plugin %s -- -Rpass=gepsink \
 // RUN:   -U__FLOAT128__ -U__SIZEOF_FLOAT128__ 2> %t.remarks | FileCheck %s
 // RUN: FileCheck %s --check-prefix=REMARK < %t.remarks
 

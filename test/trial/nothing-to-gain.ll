@@ -1,9 +1,10 @@
-; A function with nothing to gain costs no trial.
+; A function with nothing to gain costs no trial, and its remark says so.
 
 ; RUN: rm -rf %t && mkdir %t
 ; RUN: cp %S/Inputs/logging-tool %t/ptxas && cp %S/Inputs/logging-tool %t/nvdisasm
 ; DEFINE: %{opt} = env LOG=%t/log REAL=%cuda %opt -passes='gepsink<ptxas=%t/ptxas>' -disable-output
-; RUN: %{opt} -pass-remarks=gepsink -pass-remarks-missed=gepsink %s 2>&1 | count 0
+; RUN: %{opt} -pass-remarks=gepsink -pass-remarks-missed=gepsink %s 2>&1 | FileCheck %s
+; CHECK: shared_already is left unchanged: no plan promised a gain{{$}}
 ; RUN: not ls %t/log
 ; RUN: %{opt} %root/test/Inputs/gain.sm_90.ll
 ; RUN: ls %t/log

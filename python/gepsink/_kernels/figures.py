@@ -51,14 +51,10 @@ def read_figures(
     return Figures(**answer)
 
 
-def is_worse(stock: Figures, plan: Figures, dynamic_shared_memory: bool) -> bool:
+def is_worse(stock: Figures, plan: Figures) -> bool:
+    """Whether it spills more, or holds fewer waves."""
     before, after = (
         {each.name: getattr(figures, each.name) for each in fields(Figures)}
         for figures in (stock, plan)
     )
-    pair = {
-        "stock": before,
-        "plan": after,
-        "dynamic_shared_memory": dynamic_shared_memory,
-    }
-    return bool(ask("worse", pairs=[pair])[0])
+    return bool(ask("worse", pairs=[{"stock": before, "plan": after}])[0])

@@ -46,6 +46,8 @@ def failed(kernel: str, target: str, cause: str) -> Row:
         reason=ERROR + cause,
         plan_name="stock",
         why={"kind": "error", "cause": cause},
+        modelled_time=None,
+        tried=[],
     )
 
 
@@ -157,7 +159,9 @@ class Compilation(dict[str, Stage]):
             raise GepsinkError(f"its IR could not be read: {error}") from None
         while "compile" in answer:
             modules = {
-                number: translation.restore(text) if number else stock
+                number: translation.restore(text)
+                if number or answer["is_named"]
+                else stock
                 for number, text in answer["compile"]
             }
             compiled = self.compile_all(modules, metadata)
@@ -167,7 +171,7 @@ class Compilation(dict[str, Stage]):
             answer = ask_chooser(compiled=codes)
         metadata["gepsink_plans"] = answer["count"]
         module, self.winner = tried[answer["row"]["plan"]]
-        return module, answer["row"]
+        return module if answer["row"]["plan"] else stock, answer["row"]
 
     def plan(self, make_llvm_ir: Stage, source: Any, metadata: Metadata) -> Any:
         """The stage that makes LLVM IR. If gepsink fails, it gives stock."""

@@ -6,8 +6,9 @@ from functools import cache, cached_property
 from gepsink import __version__
 from gepsink._program import ask
 
-# Kernels in Triton's cache from before a wrong result was corrected must not be used.
-REVISION = 1
+# Kernels in Triton's cache from before a wrong result or choice was corrected must not
+# be used.
+REVISION = 2
 
 
 @cache

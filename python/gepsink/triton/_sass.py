@@ -14,7 +14,10 @@ from triton import knobs
 
 from gepsink._elf import machine_code
 
-INSTRUCTION = re.compile(r"^\s*/\*([0-9a-f]+)\*/.*$", re.MULTILINE)
+# With the word of its encoding that stands on the next line, if one does.
+INSTRUCTION = re.compile(
+    r"^[ \t]*/\*([0-9a-f]+)\*/.*(?:\n[ \t]*/\* 0x[0-9a-f]+ \*/)*", re.MULTILINE
+)
 BRANCH = re.compile(r"(\bBRA\b[^;]*)0x([0-9a-f]+)")
 # Only a cubin's own tables say where these go.
 INDIRECT = re.compile(r"\b(BRXU?|CALL|JMXU?)\b")
@@ -24,9 +27,13 @@ def nvdisasm(contents: bytes, options: list[str], timeout: float) -> str:
     with tempfile.NamedTemporaryFile() as file:
         file.write(contents)
         file.flush()
-        command = [knobs.nvidia.nvdisasm.path, "--no-dataflow", *options, file.name]
+        command = [knobs.nvidia.nvdisasm.path, "--no-dataflow", "-hex", *options]
         return subprocess.run(
-            command, capture_output=True, text=True, timeout=timeout, check=True
+            [*command, file.name],
+            capture_output=True,
+            text=True,
+            timeout=timeout,
+            check=True,
         ).stdout
 
 

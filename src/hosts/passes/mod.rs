@@ -89,7 +89,9 @@ impl Pass {
         match self {
             Pass::Planner(settings) => {
                 function.silence_link_marker();
-                settings.of(function).is_some_and(|parameters| planner::run(function, &parameters))
+                let parameters =
+                    settings.of(function).filter(|_| !settings.is_off_for_build(function));
+                parameters.is_some_and(|parameters| planner::run(function, &parameters))
                     | settings.record_if_early(function)
             }
             Pass::Record(settings) => stage::defer(function, settings),

@@ -7,16 +7,22 @@
 
 use std::fmt::Write;
 
-use super::remarks::{remarks, warn};
+use super::remarks::{passed_over, remarks, warn};
 use crate::choose::Method;
 use crate::hosts::Parameters;
 use crate::hosts::planning::{Planning, mirror};
+use crate::ir::Target;
 use crate::llvm::Function;
 use crate::plan::{Estimate, Plan, Plans};
 
 /// Returns whether the function changed.
 pub fn run(function: &Function, parameters: &Parameters) -> bool {
-    let Some(mirror) = mirror(function, parameters) else { return false };
+    let Some(mirror) = mirror(function, parameters) else {
+        if function.target() != Target::Other && function.wants_remarks() {
+            function.remark(&passed_over(function, parameters));
+        }
+        return false;
+    };
     let mut planning = Planning::new(&mirror, parameters);
     let method = planning.method();
     let decision = planning.chooser().choose(method);

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::{Mutex, PoisonError};
 
-use crate::choose::{Decision, Failure, Label, Reason};
+use crate::choose::{Decision, Failure, Label, Reason, Verdict};
 use crate::gpu::{DEFINED_ELSEWHERE, Figures};
 use crate::hosts::Parameters;
 use crate::llvm::Function;
@@ -20,6 +20,35 @@ fn change(before: Figures, after: Figures) -> String {
     )
 }
 
+fn chosen(function: &Function, decision: &Decision) -> Option<Remark> {
+    let ((kernel, before), Label { number, name: plan }) = (decision.kernel(0)?, &decision.plan);
+    let (name, count) = (function.name(), decision.plans_tried());
+    let change = change(*before, decision.after()?);
+    let mut text = format!("{name} uses plan {number} (trials: {count}): {change}; plan={plan}");
+    if !function.is_kernel() {
+        text += &format!("; in kernel {kernel}");
+    }
+    text += &format!("; modelled time {:.3} of stock's", decision.modelled_time()?);
+    Some(Remark::passed("Chosen", None, text))
+}
+
+/// What was wrong with the plan that the model liked best.
+fn closest(decision: &Decision) -> Option<String> {
+    let by_time =
+        decision.verdicts().min_by(|a, b| a.1.modelled_time.total_cmp(&b.1.modelled_time));
+    let (Label { name, .. }, Verdict { modelled_time, objection }) = by_time?;
+    Some(format!("; {name} {}; modelled time {modelled_time:.3} of stock's", objection?))
+}
+
+/// For a function of a GPU that the planner did not look at.
+pub fn passed_over(function: &Function, parameters: &Parameters) -> Remark {
+    let (kind, cause) = match parameters.off {
+        true => ("NotOptimized", "an attribute turns gepsink off for it"),
+        false => ("Exceptions", "it handles exceptions"),
+    };
+    Remark::missed(kind, None, format!("{} is left unchanged: {cause}", function.name()))
+}
+
 pub fn remarks(function: &Function, decision: &Decision) -> Vec<Remark> {
     let (name, count) = (function.name(), decision.plans_tried());
     let unchanged = format!("{name} is left unchanged");
@@ -31,24 +60,22 @@ pub fn remarks(function: &Function, decision: &Decision) -> Vec<Remark> {
         Remark::missed("TrialFailed", None, format!("{what} could not be measured: {failure}"))
     };
     let missed = |kind| {
-        Some(Remark::missed(kind, None, format!("{unchanged}: {}", decision.reason.words(count))))
+        let (words, closest) =
+            (decision.reason.words(count), closest(decision).unwrap_or_default());
+        Some(Remark::missed(kind, None, format!("{unchanged}: {words}{closest}")))
     };
     let outcome = match decision.reason {
-        Reason::Won => decision.kernel(0).zip(decision.after()).map(|((kernel, before), after)| {
-            let (Label { number, name: plan }, change) = (&decision.plan, change(*before, after));
-            let mut text =
-                format!("{name} uses plan {number} (trials: {count}): {change}; plan={plan}");
-            if !function.is_kernel() {
-                text += &format!("; in kernel {kernel}");
-            }
-            Remark::passed("Chosen", None, text)
-        }),
+        Reason::Won => chosen(function, decision),
         Reason::StockIsBest => missed("StockIsBest"),
+        Reason::NoPromise => missed("NoPromise"),
+        Reason::Asked { .. } if decision.plan.number == 0 => missed("Asked"),
         Reason::NoTrial { .. } => missed("NoTrial"),
         Reason::NoSuchPlan { .. } => missed("NoSuchPlan"),
         Reason::UnseenCalls { .. } => missed("UnseenCalls"),
         Reason::UncheckedProcessor { .. } => missed("UncheckedProcessor"),
-        _ => None,
+        Reason::NotOptimized => missed("NotOptimized"),
+        // The failed trial says why, or the rewrites say what they did.
+        Reason::StockUnmeasured | Reason::Asked { .. } | Reason::Guessed => None,
     };
     decision.failures().map(failed).chain(outcome).collect()
 }

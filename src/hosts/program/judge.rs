@@ -1,8 +1,8 @@
-//! The readers of machine code and the rule, for the benchmark and `gepsink compare`.
+//! The readers of machine code and the rule's gates, for the benchmark and `gepsink compare`.
 
 use serde::Deserialize;
 
-use crate::choose::Rule;
+use crate::choose::failed_gate;
 use crate::gpu::{Figures, Launch, MachineCode, Processor, Vendor};
 
 #[derive(Deserialize)]
@@ -25,12 +25,10 @@ impl Compiled {
 pub struct Pair {
     stock: Figures,
     plan: Figures,
-    dynamic_shared_memory: bool,
 }
 
 impl Pair {
     pub fn is_worse(&self) -> bool {
-        let &Self { stock, plan, dynamic_shared_memory } = self;
-        Rule { stock, dynamic_shared_memory, loop_weight: 1 }.is_worse(&plan)
+        failed_gate(&self.stock, &self.plan).is_some()
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::choose::{Decision, Reason};
+use crate::choose::{Decision, Label, Reason, Verdict};
 use crate::gpu::{Figures, Occupancy};
 
 #[derive(Serialize)]
@@ -23,6 +23,14 @@ impl From<Figures> for Shown {
 }
 
 #[derive(Serialize)]
+struct Tried {
+    plan: usize,
+    plan_name: String,
+    #[serde(flatten)]
+    verdict: Verdict,
+}
+
+#[derive(Serialize)]
 pub struct Row {
     kernel: String,
     target: String,
@@ -34,6 +42,10 @@ pub struct Row {
     pub reason: String,
     plan_name: String,
     why: Reason,
+    /// Over stock's.
+    modelled_time: Option<f64>,
+    /// In the order of their trials.
+    tried: Vec<Tried>,
 }
 
 fn reason(decision: &Decision) -> String {
@@ -55,6 +67,11 @@ fn reason(decision: &Decision) -> String {
 
 impl Row {
     pub fn new(kernel: String, target: String, decision: &Decision) -> Self {
+        let tried = |(label, verdict): (&Label, _)| Tried {
+            plan: label.number,
+            plan_name: label.name.clone(),
+            verdict,
+        };
         Self {
             kernel,
             target,
@@ -64,6 +81,8 @@ impl Row {
             reason: reason(decision),
             plan_name: decision.plan.name.clone(),
             why: decision.reason.clone(),
+            modelled_time: decision.modelled_time(),
+            tried: decision.verdicts().map(tried).collect(),
         }
     }
 }

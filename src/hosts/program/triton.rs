@@ -39,10 +39,11 @@ pub struct Request {
 #[derive(Serialize)]
 #[serde(untagged)]
 pub enum Answer {
-    /// The number and the module of each plan.
-    Compile { compile: Vec<(usize, String)> },
+    /// The number and the module of each plan. If `is_named`, their blocks state trip counts for
+    /// the model of time, and the caller's own text can't stand in for stock.
+    Compile { compile: Vec<(usize, String)>, is_named: bool },
     /// `count` is how many plans there are, besides stock.
-    Decided { row: Row, count: usize },
+    Decided { row: Box<Row>, count: usize },
 }
 
 /// The caller's compiler.
@@ -88,7 +89,7 @@ fn choose_for(function: &Function, request: &Request) -> Result<Answer, String> 
             Ok((plan.number, text.ok_or(format!("plan {} could not be applied", plan.number))?))
         };
         let compile = caller.missing.into_iter().map(module).collect::<Result<_, String>>()?;
-        return Ok(Answer::Compile { compile });
+        return Ok(Answer::Compile { compile, is_named: !mirror.loop_names().is_empty() });
     }
     if let Some((_, failure)) = decision.failures().next() {
         return Err(failure.to_string());
@@ -99,7 +100,7 @@ fn choose_for(function: &Function, request: &Request) -> Result<Answer, String> 
     {
         row.reason += "; some indices may wrap";
     }
-    Ok(Answer::Decided { row, count: planner.first(usize::MAX).len() })
+    Ok(Answer::Decided { row: Box::new(row), count: planner.first(usize::MAX).len() })
 }
 
 pub fn choose(request: &Request) -> Result<Answer, String> {

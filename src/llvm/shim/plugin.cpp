@@ -3,6 +3,7 @@
 #include "managers.h"
 #include "shim.h"
 
+#include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Target/TargetMachine.h"
 #if LLVM_VERSION_MAJOR >= 22
@@ -124,6 +125,20 @@ void addAutomaticPass(ModulePassManager &Passes, Stage When,
     Passes.addPass(std::move(Ours));
 }
 
+// The pass manager keeps a function from the planner without a word.
+void remarkOnSkip(StringRef Pass, Any Unit) {
+  auto *Skipped = any_cast<const Function *>(&Unit);
+  if (Pass != Names[0] || !Skipped)
+    return;
+  const Function &F = **Skipped;
+  Triple Target(F.getParent()->getTargetTriple());
+  if (Target.isAMDGCN() || Target.isNVPTX())
+    F.getContext().diagnose(
+        OptimizationRemarkMissed("gepsink", "NotOptimized", F.getSubprogram(),
+                                 &F.getEntryBlock())
+        << F.getName() << " is left unchanged: it is not to be optimized");
+}
+
 std::atomic<bool> HostHasOptimizer;
 
 void registerCallbacks(PassBuilder &Builder) {
@@ -134,6 +149,7 @@ void registerCallbacks(PassBuilder &Builder) {
       Instrumentation->addClassToPassName(Name, Name);
     Instrumentation->addClassToPassName(MarkerRemover::name(),
                                         MarkerRemover::name());
+    Instrumentation->registerBeforeSkippedPassCallback(remarkOnSkip);
   }
 
   Builder.registerPipelineParsingCallback(

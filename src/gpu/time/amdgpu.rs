@@ -1,0 +1,203 @@
+//! Reads costs and waits from the AMDGPU back end's assembly.
+
+use rustc_hash::FxHashMap;
+
+use super::code::{Block, Code, Event, Work};
+use super::names::named_trips;
+use crate::gpu::Timing;
+use crate::gpu::symbols::split_name;
+
+/// The counters, as gfx12 has them. Earlier processors have fewer, and share them.
+const LOADS: usize = 0;
+const LDS: usize = 1;
+const STORES: usize = 2;
+const SCALAR_LOADS: usize = 3;
+
+const TRANSCENDENTAL: &[&str] = &["exp", "log", "rcp", "rsq", "sqrt", "sin", "cos"];
+const WIDE_MULTIPLIES: &[&str] =
+    &["v_mul_lo_u32", "v_mul_hi_u32", "v_mul_hi_i32", "v_mad_u64", "v_mad_i64", "v_mad_co_"];
+
+fn number(text: &str) -> Option<usize> {
+    match text.strip_prefix("0x") {
+        Some(digits) => usize::from_str_radix(digits, 16).ok(),
+        None => text.parse().ok(),
+    }
+}
+
+/// The counter and the count of each wait of an instruction.
+fn waits(opcode: &str, operands: &str) -> Vec<(usize, usize)> {
+    let counter = |name| match name {
+        "vmcnt" | "loadcnt" | "samplecnt" => Some(LOADS),
+        "lgkmcnt" | "dscnt" => Some(LDS),
+        "vscnt" | "storecnt" => Some(STORES),
+        "kmcnt" => Some(SCALAR_LOADS),
+        _ => None,
+    };
+    if opcode == "s_waitcnt" {
+        let wait = |(name, count): (_, &str)| counter(name).zip(number(count.strip_suffix(')')?));
+        return operands.split_whitespace().filter_map(|it| wait(it.split_once('(')?)).collect();
+    }
+    // As in `s_wait_loadcnt_dscnt 0x102`, which has a byte for each.
+    let counts = operands.split_whitespace().last().and_then(number).unwrap_or(0).to_le_bytes();
+    let names = opcode.rsplit('_').map_while(counter);
+    names.zip(counts).map(|(counter, count)| (counter, count.into())).collect()
+}
+
+/// How many words of four bytes an access moves for each lane.
+fn words_moved(opcode: &str) -> u32 {
+    let ending = |endings: &[&str]| endings.iter().any(|ending| opcode.ends_with(ending));
+    let each = match () {
+        () if ending(&["x4", "128"]) => 4,
+        () if ending(&["x3", "96"]) => 3,
+        () if ending(&["x2", "64"]) => 2,
+        () => 1,
+    };
+    let is_pair = ["read2", "write2", "_2addr"].iter().any(|mark| opcode.contains(mark));
+    if is_pair { 2 * each } else { each }
+}
+
+fn vector_passes(opcode: &str, timing: &Timing) -> u32 {
+    let verb = opcode.split('_').nth(1).unwrap_or("");
+    match verb {
+        "mfma" | "smfmac" | "wmma" | "swmmac" => {
+            let doublings =
+                u32::from(opcode.contains("32x32")) + u32::from(opcode.ends_with("_f32"));
+            timing.matrix << doublings
+        }
+        _ if TRANSCENDENTAL.contains(&verb) => timing.transcendental,
+        _ if opcode.contains("_f64") => timing.double,
+        "cvt" if !opcode.contains("_pk") => timing.conversion,
+        _ if WIDE_MULTIPLIES.iter().any(|it| opcode.starts_with(it)) => timing.multiply,
+        _ if opcode.contains("64") && verb.contains("sh") => timing.wide_shift,
+        _ => 1,
+    }
+}
+
+struct Reader<'a> {
+    code: Code<'a>,
+    timing: &'a Timing,
+    scalar_counter: usize,
+    /// The function or label whose address each scalar register was last given, and the last of
+    /// all. A call goes through a register.
+    addresses: FxHashMap<&'a str, &'a str>,
+    last_address: Option<&'a str>,
+}
+
+/// The number of the first scalar register in `s4` or `s[4:5]`.
+fn first_register(operand: &str) -> &str {
+    operand.trim_start_matches([' ', 's', '[']).split([':', ',', ' ']).next().unwrap_or("")
+}
+
+impl<'a> Reader<'a> {
+    fn line(&mut self, line: &'a str) {
+        if line.starts_with(".LBB") || line.starts_with("; %bb.") {
+            self.code.label(line.split(':').next().unwrap_or(line));
+            self.code.last().trips = named_trips(line).or(self.code.last().trips);
+        } else if let Some((name, ",@function")) = line.strip_prefix("\t.type\t").map(split_name) {
+            self.code.function(name);
+        } else if let Some(text) = line.strip_prefix('\t') {
+            let (text, comment) = text.split_once(" ; ").unwrap_or((text, ""));
+            let (opcode, operands) = text.trim().split_once(' ').unwrap_or((text.trim(), ""));
+            match opcode.split_once('_').map_or("", |(family, _)| family) {
+                "s" => self.scalar(opcode, operands),
+                "v" => self.vector(opcode),
+                "ds" | "global" | "flat" | "buffer" | "tbuffer" | "image" | "scratch" => {
+                    self.access(opcode, comment.contains("Spill") || comment.contains("Reload"))
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn busy_vector(&mut self, passes: u32) -> &mut Block<'a> {
+        let block = self.code.last();
+        block.issue(passes * self.timing.pass);
+        block.busy.vector += f64::from(passes * self.timing.pass);
+        block
+    }
+
+    fn vector(&mut self, opcode: &str) {
+        let block = self.busy_vector(vector_passes(opcode, self.timing));
+        let is_float = ["_f16", "_f32", "_f64"].iter().any(|kind| opcode.contains(kind));
+        let multiplies = ["mul", "ma"].iter().any(|verb| opcode.contains(verb));
+        if is_float && multiplies || opcode.contains("dot") || opcode.contains("fma") {
+            block.payload.add(Work::Product, if opcode.contains("_pk_") { 2.0 } else { 1.0 });
+        }
+    }
+
+    fn access(&mut self, opcode: &str, is_spill: bool) {
+        let (words, timing) = (words_moved(opcode), self.timing);
+        let is_store = opcode.contains("store") || opcode.contains("write");
+        let (counter, latency, work) = match opcode.starts_with("ds_") {
+            true => (LDS, timing.shared_latency, Work::SharedLoad),
+            false if is_store && timing.has_store_counter => (STORES, timing.latency, Work::Store),
+            false => (LOADS, timing.latency, Work::GlobalLoad),
+        };
+        let block = self.busy_vector(words);
+        block.events.push(Event::Start { counter, latency });
+        if !is_spill {
+            block.payload.add(work, words.into());
+        }
+    }
+
+    fn scalar(&mut self, opcode: &str, operands: &'a str) {
+        let (block, pass) = (self.code.last(), self.timing.pass);
+        if opcode.starts_with("s_wait") {
+            let wait = |(counter, left)| Event::Wait { counter, left };
+            return block.events.extend(waits(opcode, operands).into_iter().map(wait));
+        } else if opcode == "s_nop" {
+            return block.issue(pass * (1 + number(operands.trim()).unwrap_or(0).min(127) as u32));
+        } else if opcode == "s_delay_alu" || opcode == "s_clause" {
+            return;
+        }
+        block.issue(pass);
+        block.busy.scalar += f64::from(pass);
+        if opcode.contains("_load_") {
+            let (counter, latency) = (self.scalar_counter, self.timing.scalar_latency);
+            block.events.push(Event::Start { counter, latency });
+        }
+        self.control(opcode, operands);
+    }
+
+    fn control(&mut self, opcode: &str, operands: &'a str) {
+        let last = operands.rsplit(", ").next().unwrap_or("").trim();
+        let held = self.addresses.get(first_register(last)).copied();
+        match opcode.replace("_pc_i64", "pc_b64").as_str() {
+            "s_branch" => self.code.branch([last], false),
+            "s_endpgm" => self.code.branch([], false),
+            "s_swappc_b64" => {
+                self.code.last().events.extend(held.or(self.last_address).map(Event::Call))
+            }
+            // A branch that is too long for an offset, a tail call, or a return.
+            "s_setpc_b64" => {
+                self.addresses.remove(first_register(last));
+                let label = held.filter(|name| name.starts_with(".LBB"));
+                self.code.last().events.extend(held.filter(|_| label.is_none()).map(Event::Call));
+                self.code.branch(label, false);
+            }
+            other if other.starts_with("s_cbranch") => self.code.branch([last], true),
+            other if other.starts_with("s_add") => {
+                let source = operands.splitn(3, ", ").nth(2).unwrap_or("");
+                let function = source.rsplit_once("@rel").or(source.rsplit_once("@gotpcrel"));
+                let label = source.trim_start_matches('(').split_once("-.Lpost_getpc");
+                if let Some((name, _)) = function.or(label) {
+                    self.addresses.insert(first_register(operands), name);
+                    self.last_address = function.map(|_| name).or(self.last_address);
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+pub fn read<'a>(assembly: &'a str, timing: &'a Timing) -> Code<'a> {
+    let mut reader = Reader {
+        code: Code::new(),
+        timing,
+        scalar_counter: if assembly.contains("\ts_wait_kmcnt") { SCALAR_LOADS } else { LDS },
+        addresses: FxHashMap::default(),
+        last_address: None,
+    };
+    assembly.lines().for_each(|line| reader.line(line));
+    reader.code.finish()
+}

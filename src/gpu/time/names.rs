@@ -1,0 +1,19 @@
+//! Carries trip counts from the IR to the machine code, in the names of blocks.
+//!
+//! Both back ends copy a block's name into a comment, and no name changes an instruction.
+
+use crate::ir::Trips;
+
+/// `number` only sets it apart from the other blocks.
+pub fn block_name(number: usize, trips: Trips) -> String {
+    format!("gepsink.{number}.{}.{}", trips.exact.unwrap_or(0), trips.most.unwrap_or(0))
+}
+
+/// What the comment on a block's first line says. A name that the back end has made longer, as
+/// for a preheader, says nothing.
+pub fn named_trips(line: &str) -> Option<Trips> {
+    let numbers = line.rsplit_once(" %gepsink.")?.1.trim_end().split('.');
+    let numbers: Vec<u32> = numbers.map(|number| number.parse().ok()).collect::<Option<_>>()?;
+    let [_, exact, most] = numbers[..] else { return None };
+    Some(Trips { exact: (exact > 0).then_some(exact), most: (most > 0).then_some(most) })
+}

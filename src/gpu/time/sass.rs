@@ -1,0 +1,145 @@
+//! Reads costs and waits from `nvdisasm -hex`.
+//!
+//! ptxas gives each instruction 17 bits of control: how long to stall after it, the scoreboards
+//! that count its result and the reading of its operands, and those to wait for before it. The
+//! layout is that of Jia and others, "Dissecting the NVIDIA Volta GPU Architecture", section 2.1.
+
+use super::clock::COUNTERS;
+use super::code::{Code, Event, Work};
+use crate::gpu::Timing;
+use crate::gpu::sass::{after_address, instruction};
+
+/// An instruction of 128 bits has its control from this bit of its second word.
+const CONTROL_SHIFT: u32 = 41;
+/// Before sm_70, one word has the control of the three instructions after it.
+const CONTROL_BITS: u32 = 21;
+
+const INTEGER: &[&str] = &[
+    "IABS", "IADD", "IADD3", "IMNMX", "ISETP", "LEA", "LOP3", "MOV", "PRMT", "SEL", "SHF", "VIADD",
+];
+const PRODUCTS: &[&str] =
+    &["FFMA", "FMUL", "DFMA", "DMUL", "HMUL2", "IDP", "HMMA", "IMMA", "DMMA", "HGMMA"];
+const FAR_ACCESSES: &[&str] =
+    &["LD", "LDG", "LDL", "ST", "STG", "STL", "ATOM", "ATOMG", "RED", "REDG", "LDGDEPBAR", "TEX"];
+const NEAR_ACCESSES: &[&str] = &["LDS", "LDSM", "STS", "STSM", "ATOMS", "LDGSTS", "SHFL"];
+
+#[derive(Clone, Copy)]
+struct Control(u64);
+
+impl Control {
+    /// One cycle, and no scoreboard.
+    const PLAIN: Self = Self(0x7e1);
+
+    fn stall(self) -> u32 {
+        self.0 as u32 & 15
+    }
+
+    fn scoreboard(self, shift: u32) -> Option<usize> {
+        Some((self.0 >> shift) as usize & 7).filter(|&number| number < COUNTERS)
+    }
+
+    fn waits(self) -> impl Iterator<Item = usize> {
+        (0..COUNTERS).filter(move |number| self.0 >> (11 + number) & 1 == 1)
+    }
+}
+
+/// The word on a line that has nothing else.
+fn lone_word(line: &str) -> Option<u64> {
+    u64::from_str_radix(line.trim().strip_prefix("/* 0x")?.strip_suffix(" */")?, 16).ok()
+}
+
+fn payload(verb: &str, opcode: &str) -> Option<(Work, f64)> {
+    let width = |suffix| match suffix {
+        "U8" | "S8" => Some(0.25),
+        "U16" | "S16" => Some(0.5),
+        "64" | "2" => Some(2.0),
+        "128" | "4" => Some(4.0),
+        _ => None,
+    };
+    let words = opcode.split('.').find_map(width).unwrap_or(1.0);
+    match verb {
+        "LD" | "LDG" | "LDGSTS" => Some((Work::GlobalLoad, words)),
+        "LDS" | "LDSM" => Some((Work::SharedLoad, words)),
+        "ST" | "STG" | "STS" | "STSM" => Some((Work::Store, words)),
+        // With `.MMA`, it mostly loads a constant.
+        _ if PRODUCTS.contains(&verb) || opcode == "HFMA2" => Some((Work::Product, 1.0)),
+        _ => None,
+    }
+}
+
+fn add<'a>(code: &mut Code<'a>, text: &'a str, control: Control, timing: &Timing) {
+    let Some((is_guarded, opcode, operands)) = instruction(text) else { return };
+    let (verb, block) = (opcode.split('.').next().unwrap_or(opcode), code.last());
+    block.events.extend(control.waits().map(|counter| Event::Wait { counter, left: 0 }));
+    if let Some((counter, left)) = operands.strip_prefix("SB").and_then(|it| it.split_once(", 0x"))
+        && let Ok(counter @ ..COUNTERS) = counter.parse()
+        && let Ok(left) = usize::from_str_radix(left.split([',', ' ']).next().unwrap_or(""), 16)
+    {
+        block.events.push(Event::Wait { counter, left });
+    }
+    let is_far = FAR_ACCESSES.contains(&verb);
+    let latency = if is_far { timing.latency } else { timing.shared_latency };
+    let start =
+        |shift, latency| Some(Event::Start { counter: control.scoreboard(shift)?, latency });
+    block.events.extend([start(8, timing.scalar_latency), start(5, latency)].into_iter().flatten());
+    block.issue(control.stall());
+
+    block.busy.vector += f64::from(timing.pass);
+    if is_far || NEAR_ACCESSES.contains(&verb) {
+        block.busy.access += f64::from(timing.access);
+    } else if INTEGER.contains(&verb) {
+        block.busy.integer += f64::from(timing.integer);
+    } else if verb.starts_with('U') {
+        block.busy.scalar += f64::from(timing.integer);
+    }
+    if let Some((work, amount)) = payload(verb, opcode) {
+        block.payload.add(work, amount);
+    }
+
+    let names = operands.split(['(', ')', ',', '"', ' ']);
+    let mut labels = names.filter(|word| word.starts_with(".L_x_")).peekable();
+    match verb {
+        // ptxas's own functions are slow paths, as of a division.
+        "CALL" | "CAL" if labels.peek().is_none() => {
+            let callee = operands.split(['(', ')']).nth(1).filter(|it| !it.contains("$__"));
+            block.events.extend(callee.map(Event::Call));
+        }
+        // Before sm_70, `BRK` and `SYNC` go to a label that an earlier instruction has named.
+        "BRX" | "BRXU" | "BRK" | "SYNC" => {
+            block.is_indirect = true;
+            code.branch(labels, is_guarded || verb == "SYNC")
+        }
+        "BRA" | "CALL" | "CAL" => code.branch(labels, is_guarded || operands.contains(',')),
+        "EXIT" | "RET" if !is_guarded => code.branch([], false),
+        _ => {}
+    }
+}
+
+pub fn read<'a>(listing: &'a str, timing: &Timing) -> Code<'a> {
+    let lines: Vec<_> = listing.lines().collect();
+    let is_narrow = lines.iter().any(|line| line.trim_start().starts_with("/*0008*/"));
+    let (mut code, mut bundle) = (Code::new(), None);
+    for (number, line) in lines.iter().enumerate() {
+        if let Some(text) = after_address(line) {
+            let label = lines[number.saturating_sub(1)].strip_suffix(':');
+            let is_padding = code.last().events.is_empty()
+                && instruction(text).is_some_and(|(_, opcode, operands)| {
+                    opcode == "NOP" || opcode == "BRA" && operands.split(['(', ')']).nth(1) == label
+                });
+            let own = || Some(lone_word(lines.get(number + 1)?)? >> CONTROL_SHIFT);
+            let control = if is_narrow { bundle } else { own() };
+            bundle = bundle.map(|rest| rest >> CONTROL_BITS);
+            if !is_padding {
+                add(&mut code, text, control.map_or(Control::PLAIN, Control), timing);
+            }
+        } else if let Some(word) = lone_word(line) {
+            // The second of a pair has its own encoding on the next line.
+            if number == 0 || !lines[number - 1].trim_end().ends_with('}') {
+                bundle = Some(word);
+            }
+        } else if let Some(label) = line.strip_suffix(':') {
+            if label.starts_with('.') { code.label(label) } else { code.function(label) }
+        }
+    }
+    code.finish()
+}

@@ -1,0 +1,121 @@
+//! Follows one wave through a function, and sums what that costs.
+
+use rustc_hash::FxHashMap;
+
+use super::clock::Clock;
+use super::code::{Code, Event};
+use super::odds::Odds;
+use super::region::{Part, Region};
+use super::{Case, Cycles};
+
+/// Calls that lie deeper cost nothing, nor does a recursive one.
+const MAX_CALL_DEPTH: usize = 16;
+/// A function's cycles are scaled down to this, so that loops around calls can't overflow.
+const MAX_CYCLES: f64 = 1e100;
+
+pub struct Walk<'a> {
+    code: &'a Code<'a>,
+    /// The control flow of each function, by its first block.
+    regions: &'a FxHashMap<usize, Region>,
+    case: Case,
+    /// Those that have been walked, likewise.
+    functions: FxHashMap<usize, Cycles>,
+    call_depth: usize,
+}
+
+/// For each loop that was walked, by its address: a later trip, and the clock after it.
+type Steady = FxHashMap<*const Region, (Cycles, Clock)>;
+
+impl<'a> Walk<'a> {
+    pub fn new(code: &'a Code, regions: &'a FxHashMap<usize, Region>, case: Case) -> Self {
+        Self { code, regions, case, functions: FxHashMap::default(), call_depth: 0 }
+    }
+
+    pub fn function(&mut self, entry: usize) -> Cycles {
+        if self.functions.contains_key(&entry) || self.call_depth == MAX_CALL_DEPTH {
+            return self.functions.get(&entry).copied().unwrap_or_default();
+        }
+        self.functions.insert(entry, Cycles::default());
+        let region = &self.regions[&entry];
+        let odds = Odds::new(region, self.code, self.case);
+        self.call_depth += 1;
+        let walked = self.region(region, &odds, &mut Clock::default(), &mut Steady::default());
+        self.call_depth -= 1;
+        let mut cycles = Cycles::default();
+        cycles.add(walked, (MAX_CYCLES / walked.bottleneck(1.0)).min(1.0));
+        self.functions.insert(entry, cycles);
+        cycles
+    }
+
+    /// One pass, in which each node counts by the chance that it is reached.
+    fn region(
+        &mut self,
+        it: &Region,
+        odds: &Odds,
+        clock: &mut Clock,
+        steady: &mut Steady,
+    ) -> Cycles {
+        let mut arrivals = vec![(0.0, Clock::default()); it.nodes.len() + 1];
+        arrivals[0] = (1.0, std::mem::take(clock));
+        let mut sum = Cycles::default();
+        for (number, node) in it.nodes.iter().enumerate() {
+            let (chance, mut clock) = std::mem::take(&mut arrivals[number]);
+            let cycles = match (&node.part, &odds.loops[number]) {
+                (Part::Block(block), _) => self.block(*block, &mut clock),
+                (Part::Loop(inner), Some(odds)) => self.all_trips(inner, odds, &mut clock, steady),
+                _ => Cycles::default(),
+            };
+            sum.add(cycles, chance);
+            for (&to, share) in node.successors.iter().zip(&odds.chances[number]) {
+                let (reached, mean) = &mut arrivals[to];
+                *reached += chance * share;
+                if *reached > 0.0 {
+                    mean.blend(&clock, chance * share / *reached);
+                }
+            }
+        }
+        *clock = arrivals.pop().expect("the end is there").1;
+        sum
+    }
+
+    /// The first trip waits for what came before the loop, and each other for the trip before it.
+    fn all_trips(
+        &mut self,
+        it: &Region,
+        odds: &Odds,
+        clock: &mut Clock,
+        steady: &mut Steady,
+    ) -> Cycles {
+        let (runs, mut sum) = (it.runs(self.case), Cycles::default());
+        sum.add(self.region(it, odds, clock, steady), runs.min(1.0));
+        if runs > 1.0 {
+            let key = std::ptr::from_ref(it);
+            if !steady.contains_key(&key) {
+                let trip = self.region(it, odds, clock, steady);
+                steady.insert(key, (trip, clock.clone()));
+            }
+            sum.add(steady[&key].0, runs - 1.0);
+            clock.clone_from(&steady[&key].1);
+        }
+        sum
+    }
+
+    fn block(&mut self, number: usize, clock: &mut Clock) -> Cycles {
+        let block = &self.code.blocks[number];
+        let mut cycles = Cycles { payload: block.payload.total(), ..block.busy };
+        for &event in &block.events {
+            match event {
+                Event::Issue(issue) => clock.pass(issue.into()),
+                Event::Start { counter, latency } => clock.start(counter, latency),
+                Event::Wait { counter, left } => clock.wait(counter, left),
+                Event::Call(name) => {
+                    let callee = self.code.find(name).map(|entry| self.function(entry));
+                    let callee = callee.unwrap_or_default();
+                    clock.pass(callee.lone);
+                    cycles.add(callee, 1.0);
+                }
+            }
+        }
+        Cycles { lone: clock.lap(), ..cycles }
+    }
+}
