@@ -10,7 +10,7 @@ The way from the constant to the access is copied, so that no other use sees it:
 import random
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from gepsink._execute import text
 from gepsink._execute.text import NAME, Instruction
@@ -71,10 +71,12 @@ class Plant:
 
     def is_provably_right(self) -> bool:
         """As when the error is in bits that are masked or shifted out."""
-        passes = "-passes=function(instcombine<no-verify-fixpoint>,gvn,instsimplify)"
-        probe = self.probe(only_if_wrong=True)
-        folded = run([llvm_tool("opt"), "-S", passes], stdin=probe).stdout
-        return "@trap.if(i1 false)" in folded
+        passes = "-passes=function(instcombine<no-verify-fixpoint>,bdce,gvn),strip"
+        right, wrong = (
+            run([llvm_tool("opt"), "-S", passes], stdin=plant.wrong_module()).stdout
+            for plant in (replace(self, error=0), self)
+        )
+        return right == wrong
 
 
 def rename(line: str, name: str, copy: int) -> str:

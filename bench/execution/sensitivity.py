@@ -1,13 +1,14 @@
 """Plant a wrong constant in some addresses of real kernels, and count those noticed.
 
-The exit status is 1 if the executor notices under 95% of those that are executed,
-2 if the run could not start, and otherwise 0.
+The exit status is 1 if the executor notices under 95% of those that are wrong and
+executed, 2 if the run could not start, and otherwise 0.
 """
 
 import argparse
 import random
 import re
 import sys
+import tempfile
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -21,7 +22,7 @@ from gepsink._execute.verdict import Judge
 from gepsink._program import GepsinkError
 from scoring.scorer import find_files
 from tools.pinned import TOOLS
-from tools.toolchain import SetupError, ToolError
+from tools.toolchain import PLUGIN, SetupError, ToolError, checker_command, run
 
 GOAL = 0.95
 PLANTS_A_KERNEL = 2
@@ -30,6 +31,7 @@ NOTICED = "noticed"
 SAME_ADDRESS = "MISSED: the address is the same in every launch"
 SAME_OUTPUT = "MISSED: the address differs, and the output does not"
 EXECUTED = (NOTICED, SAME_ADDRESS, SAME_OUTPUT)
+HARMLESS = "not wrong: the prover shows that the address is always the same"
 NOT_REACHED = "not executed: no launch reaches the access"
 NO_LAUNCH = "not executed: the kernel has no launch with a defined result"
 
@@ -39,15 +41,28 @@ def traps(judge: Judge, probe: str) -> bool:
     return any(wrong.startswith("trap") for _, wrong in judge.run(code))
 
 
+def is_proved_right(plant: Plant) -> bool:
+    with tempfile.TemporaryDirectory(prefix="gepsink-") as scratch:
+        before, after = Path(scratch, "before.ll"), Path(scratch, "after.ll")
+        before.write_text(plant.ir)
+        after.write_text(plant.wrong_module())
+        options = [f"--plugin={PLUGIN}", "files", str(before), f"--after={after}"]
+        try:
+            report = run([*checker_command(), *options]).stdout
+        except ToolError:
+            return False
+    return not re.search(r" [1-9]\d* undecided", report)
+
+
 def fate(judge: Judge, plant: Plant) -> str:
     code = compile_kernel(TOOLS, plant.wrong_module(), judge.options)
     if judge.judge_code(code).faults:
         return NOTICED
     if not traps(judge, plant.probe()):
         return NOT_REACHED
-    return (
-        SAME_OUTPUT if traps(judge, plant.probe(only_if_wrong=True)) else SAME_ADDRESS
-    )
+    if traps(judge, plant.probe(only_if_wrong=True)):
+        return SAME_OUTPUT
+    return HARMLESS if is_proved_right(plant) else SAME_ADDRESS
 
 
 def fates(file: Path, plants: list[Plant]) -> list[str]:
@@ -80,13 +95,13 @@ def measure(arguments: argparse.Namespace) -> int:
             for plant, end in zip(sown[file], found, strict=True):
                 if end != NOTICED:
                     print(f"{file.stem}: {plant}: {end}", flush=True)
-    print(f"\n{counts.total()} wrong constants in {len(sown)} kernels")
-    for end in (*EXECUTED, NOT_REACHED, NO_LAUNCH):
+    print(f"\n{counts.total()} constants in {len(sown)} kernels")
+    for end in (*EXECUTED, HARMLESS, NOT_REACHED, NO_LAUNCH):
         print(f"{counts[end]:5} {end}")
     if not (executed := sum(counts[end] for end in EXECUTED)):
         raise SetupError("none of them is executed")
     share = counts[NOTICED] / executed
-    print(f"{share:.1%} of the {executed} that are executed are noticed")
+    print(f"{share:.1%} of the {executed} that are wrong and executed are noticed")
     return int(share < GOAL)
 
 

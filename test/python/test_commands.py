@@ -203,7 +203,7 @@ def test_check_executes_with_the_users_arguments(check_row):
 def test_check_stays_within_the_users_grid(check_row):
     words = "30351", "30352", "--block=64", "--verbose"
     near, far = (check_row(*words, f"--grid={size}") for size in (474, 500))
-    assert "workgroup (473, 0, 0)" in near.stdout
+    assert " (473, 0, 0), %in" in near.stdout
     assert "executor: 0 differences" in near.stdout
     assert "executor: 1 differences" in far.stdout
 

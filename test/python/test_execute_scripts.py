@@ -69,6 +69,8 @@ entry:
   %runs = icmp {} i32 %first, -77
   br i1 %runs, label %more, label %exit
 more:
+  %square = mul i32 %lane, %lane
+  %even = add i32 %square, %lane
   %index = {}
   %from = getelementptr i32, ptr addrspace(1) %in, i32 %index
   %value = load volatile i32, ptr addrspace(1) %from
@@ -86,14 +88,15 @@ def test_each_plant_is_counted_by_its_fate(bench, folder):
         "noticed": ("ne", "add i32 %lane, 3", "%value"),
         "the address is the same": ("ne", "urem i32 %lane, 1020", "%value"),
         "the output does not": ("ne", "add i32 %lane, 3", "1"),
+        "the prover shows": ("ne", "and i32 %even, 1022", "%value"),
         "no launch reaches": ("eq", "add i32 %lane, 3", "%value"),
     }
     for number, parts in enumerate(fates.values()):
         (folder / f"{number}.ll").write_text(GUARDED.format(*parts))
-    result = bench("plant", "--addresses=4", ".")
+    result = bench("plant", "--addresses=5", ".")
     for fate in fates:
         assert re.search(f"^    1 .*{fate}", result.stdout, re.MULTILINE), result
-    assert "33.3% of the 3 that are executed are noticed" in result.stdout
+    assert "33.3% of the 3 that are wrong and executed are noticed" in result.stdout
     assert result.returncode == 1
 
 

@@ -24,7 +24,7 @@ class Case:
         launch, names = self.launch, parameter_names(ir)
         parts = [f"block {launch.block}", f"grid {launch.grid}"]
         parts += [f"global offset {launch.offset}"] * any(launch.offset)
-        parts += [f"workgroup {group}" for group in launch.groups]
+        parts += [f"workgroups {' '.join(map(str, launch.groups))}"]
         for slot, value in zip(read_signature(ir).slots, launch.values, strict=True):
             if slot.kind is not Kind.SHARED:
                 member = f"+{slot.offset}" if slot.offset else ""

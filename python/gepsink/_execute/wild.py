@@ -7,7 +7,8 @@ defined behaviour on every launch that is kept, so any other output is a wrong o
 
 import math
 import operator
-from collections.abc import Callable, Sequence
+import random
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from gepsink._execute.launch import MAX_GRID_THREADS, Launch, Triple, Value
@@ -23,13 +24,13 @@ BUDGET = 600_000
 SHORT = 40_000
 # How much longer than the launch that it came from a wave may run.
 STEP_GROWTH, STEP_SLACK = 4, 3_000
-# The share of its coverage that a launch must keep. An edge runs less of the code.
-KEPT_COVERAGE, KEPT_COVERAGE_FAR_OUT = 0.85, 0.6
+# The share of its coverage that a launch must keep. An edge, or a zero, runs less code.
+KEPT_COVERAGE, LEAST_COVERAGE = 0.85, 0.6
 # Nearly all of a region, which leaves a gap that no 32-bit index can cross.
 REACH = (1 << 32) - 8192, 1 << 35
 # HIP's limits.
 MAX_GRID = (1 << 31) - 1, 65535, 65535
-BISECTIONS = 12
+BISECTIONS, MAX_GROUPS = 12, 24
 OFFSET = 3, 1, 2
 SMALL = 5, 3, 7, 11, 6, 13, 9
 # By the dimensions that the kernel reads. The first have several waves, and use all.
@@ -47,8 +48,20 @@ NOISIER = {
     "large-floats": "floats",
 }
 
+SPARSER = {"floats": "flags", "small-ints": "small-bytes"}
+# For buffers that hold sizes or indices, of 32 or 64 bits.
+SMALLER = dict.fromkeys(("ramp", "steep-ramp", "long-ramp"), "small-longs")
+ALL = slice(None)
+
 # The new values of some slots.
 Changes = Sequence[tuple[int, Value]]
+
+
+def scattered(farthest: Sequence[int], count: int) -> Iterator[Triple]:
+    chance = random.Random(sum(farthest))
+    for _ in range(count):
+        x, y, z = (chance.randint(0, end) for end in farthest)
+        yield x, y, z
 
 
 class Stretcher:
@@ -89,7 +102,13 @@ class Stretcher:
         limit = STEP_GROWTH * outcome.steps // outcome.waves + STEP_SLACK
         return replace(launch, step_limit=min(limit, launch.step_limit))
 
-    def change(self, origin: Launch, changes: Changes, words: int = 1) -> Launch:
+    def change(
+        self,
+        origin: Launch,
+        changes: Changes,
+        words: int = 1,
+        kept: float = KEPT_COVERAGE,
+    ) -> Launch:
         launch, pending = origin, [changes] if changes else []
         limit = self.begin(origin).step_limit
         while pending:
@@ -97,7 +116,7 @@ class Stretcher:
             for slot, value in some:
                 values[slot] = value
             trial = replace(launch, values=tuple(values), step_limit=limit)
-            if self.works(trial, origin, KEPT_COVERAGE, words):
+            if self.works(trial, origin, kept, words):
                 launch = trial
             elif len(some) > 1:
                 pending += [some[: len(some) // 2], some[len(some) // 2 :]]
@@ -132,13 +151,14 @@ class Stretcher:
             launch = self.change(launch, changes)
         return launch
 
-    def refilled(self, launch: Launch, contents: str, which: slice) -> Launch:
-        """`which` picks from the buffers of floats."""
+    def refilled(self, launch: Launch, new: Mapping[str, str], which: slice) -> Launch:
+        """`which` picks from the buffers whose contents are in `new`."""
         # Data of few values could hide from the referee that the kernel reads junk.
         if self.referee.final_objection(launch, self.outcome(launch)):
             return launch
-        slots = [slot for slot, old in enumerate(launch.values) if old == "floats"]
-        return self.change(launch, [(slot, contents) for slot in slots[which]])
+        values = enumerate(map(str, launch.values))
+        changes = [(slot, new[old]) for slot, old in values if old in new]
+        return self.change(launch, changes[which], kept=LEAST_COVERAGE)
 
     def reshaped(self, launch: Launch) -> Launch:
         if self.given.block or ".reqd_workgroup_size" in self.code.metadata:
@@ -201,7 +221,7 @@ class Stretcher:
         return replace(launch, grid=(x, y, z), groups=tuple(dict.fromkeys(groups)))
 
     def far(self, origin: Launch) -> Launch:
-        """Run the farthest workgroup that still works, and one on the way there."""
+        """Run the farthest workgroup that still works, and some on the way there."""
         start, best, ids = self.begin(origin), origin, [0, 0, 0]
         for axis in filter(self.code.uses_group_id, range(3)):
             self.deadline = self.referee.steps + BUDGET
@@ -212,33 +232,38 @@ class Stretcher:
                 if low < (middle := min(middle, high - 1)):
                     x, y, z = (middle if n == axis else ids[n] for n in range(3))
                     trial = self.at(start, (x, y, z))
-                    if self.works(trial, origin, KEPT_COVERAGE_FAR_OUT):
+                    if self.works(trial, origin, LEAST_COVERAGE):
                         best, low, ids[axis] = trial, middle, middle
                     else:
                         high = middle
         if best is origin:
             return origin
-        x, y, z = (farthest * 5 // 13 for farthest in ids)
-        both = self.at(best, (x, y, z), *best.groups)
-        return best if self.objection(both) else both
+        count = min(1 + SHORT // self.outcome(best).steps, MAX_GROUPS)
+        for some in (count, 1):
+            all_of_them = self.at(best, *scattered(ids, some), *best.groups)
+            if not self.objection(all_of_them):
+                return all_of_them
+        return best
 
     def launches(self, ordinary: Launch) -> dict[str, Launch]:
         wide = replace(ordinary, reach=REACH, invented=True)
         base = self.noisy(self.shortened(wide))
         odd = self.shifted(self.odd(base))
         large = self.large(self.large(odd, 20), 13)
+        small = self.small(large)
         launches = {
             "odd sizes": odd,
             "far workgroups": self.far(odd),
-            "small sizes": self.small(large),
+            "small sizes": small,
             "large sizes": self.far(large),
             "very large sizes": self.far(self.large(odd, 30)),
             "negative arguments": self.far(self.negative(large)),
             "another block": self.reshaped(odd),
             # A root of a negative sum is NaN, whatever was read.
-            "positive data": self.refilled(odd, "positive-floats", slice(None)),
-            "zeros in some data": self.refilled(odd, "flags", slice(0, None, 2)),
-            "zeros in other data": self.refilled(odd, "flags", slice(1, None, 2)),
+            "positive data": self.refilled(odd, {"floats": "positive-floats"}, ALL),
+            "zeros in some data": self.refilled(odd, SPARSER, slice(0, None, 2)),
+            "zeros in other data": self.refilled(odd, SPARSER, slice(1, None, 2)),
+            "small integers": self.refilled(small, SMALLER, ALL),
         }
         names = {wide: ""}
         for name, launch in launches.items():
