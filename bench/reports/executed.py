@@ -12,8 +12,8 @@ OVER = f"Over {SLOWER - 1:.0%} slower"
 INTRODUCTION = f"""
 **The times here come from a model, not from a GPU.** [The executor](executor.md) runs a
 few workgroups of each {AMDGPU} kernel on the CPU, and counts issue cycles, waits and
-resident waves. It leaves out caches, memory bandwidth, bank conflicts and waits at
-barriers, so a kernel that bandwidth binds will gain less than it says. It has never
+resident waves. It leaves out caches, memory bandwidth and bank conflicts, so a kernel
+that bandwidth binds will gain less than it says, or nothing. The model has never
 been compared with a GPU. It can't run sm_90 code, which has static counts only.
 [benchmark.md](benchmark.md) has the kernels and the method.
 """
