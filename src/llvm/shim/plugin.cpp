@@ -125,7 +125,8 @@ void addAutomaticPass(ModulePassManager &Passes, Stage When,
     Passes.addPass(std::move(Ours));
 }
 
-// The pass manager keeps a function from the planner without a word.
+// The pass manager keeps a function from the planner without a word. Before
+// LLVM 20 a plugin has its own type ids, so the cast fails and nothing is said.
 void remarkOnSkip(StringRef Pass, Any Unit) {
   auto *Skipped = any_cast<const Function *>(&Unit);
   if (Pass != Names[0] || !Skipped)
