@@ -19,6 +19,7 @@ from statistics import geometric_mean
 from typing import Any
 
 from corpus import triton_frontend, triton_sources
+from gepsink._elf import machine_code
 from gepsink._kernels.figures import Figures, is_worse
 from gepsink._markdown import heading, row
 from surveys.triton_measure import measure_kernel
@@ -93,6 +94,9 @@ def survives_round_trip(stock: Any, compile: Callable[[], Any]) -> bool:
     with knobs.runtime.scope():
         knobs.runtime.add_stages_inspection_hook = replace_ir
         kernel = timed(compile)[0]
+    if offer["is_named"] and not isinstance(arch, str):
+        # A cubin holds its PTX as debug data, with the blocks' names in comments.
+        return machine_code(kernel.kernel) == machine_code(stock.kernel)
     return bool(kernel.kernel == stock.kernel)
 
 
