@@ -34,6 +34,18 @@ INDUCTOR = KernelSet(CACHE / "inductor", {"inductor": inductor.units})
 # PyTorch comes from conda-forge.
 SETS = (CORPUS, SCIENCE, *[INDUCTOR] * bool(shutil.which("micromamba")))
 
+# A third of the sources. No rule or constant of the planner is ever fitted on them, so
+# their figures say what to expect of kernels that it has not seen.
+HELD_OUT = (
+    "clblast",
+    "ggml-cuda",
+    "silx",
+    "viennacl",
+    "amrex",
+    "inductor-vit",
+    "inductor-mobilenet",
+)
+
 
 def source_of(file: str | Path) -> str:
     """Files are named SOURCE.KERNEL.ll."""
@@ -46,3 +58,7 @@ def is_science(file: str | Path) -> bool:
 
 def is_inductor(file: str | Path) -> bool:
     return source_of(file) in INDUCTOR.sources
+
+
+def is_held_out(file: str | Path) -> bool:
+    return source_of(file) in HELD_OUT
