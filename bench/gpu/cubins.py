@@ -13,7 +13,7 @@ from pathlib import Path
 import manifest
 from arguments import Launch
 from corpus import builder, catalog, triton_frontend, triton_sources
-from launches import LAUNCHES
+from corpus_launches import LAUNCHES
 from manifest import Entry, Manifest
 from scoring.scorer import make_opt_command
 from tools.toolchain import NVPTX, PLUGIN, SetupError, ToolError, llvm_version

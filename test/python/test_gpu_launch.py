@@ -16,7 +16,7 @@ import mock_cupy
 from arguments import Launch
 from buffers import Numbers, Output
 from conftest import ROOT, run
-from launches import LAUNCHES
+from corpus_launches import LAUNCHES
 from manifest import Entry, Manifest, Variant
 from ranks import spearman
 

@@ -10,7 +10,7 @@ from arguments import Launch
 from buffers import SCALES, Blocks, Element, Numbers, decode
 from corpus import triton_frontend, triton_sources
 from corpus.clang_sources import CLBLAST_GEMM_MACROS, CLBLAST_GEMM_TUNINGS
-from launches import LAUNCHES, TRITON_SCRATCH
+from corpus_launches import LAUNCHES, TRITON_SCRATCH
 from tools.toolchain import NVPTX
 
 SCALARS = {np.int32: "i32", np.float32: "fp32"}

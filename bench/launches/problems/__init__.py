@@ -1,0 +1,1 @@
+"""The data of real problems that random numbers cannot stand for."""
