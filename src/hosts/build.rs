@@ -3,11 +3,12 @@
 use std::cell::{LazyCell, RefCell};
 use std::path::Path;
 
-use super::memory::{self, Locks, Settled};
+use super::ahead::{Ahead, Later};
+use super::memory::{self, Locks, Outcome, Settled};
 use super::planning::{Choose, Planning, locked, mirror};
 use super::record::Record;
 use super::warnings::Warnings;
-use super::{Parameters, settings};
+use super::{Parameters, Settings, settings};
 use crate::choose::{Decision, Reason};
 use crate::llvm::{Function, Mirror};
 use crate::plan::{Plan, Planner};
@@ -17,6 +18,7 @@ use crate::project::{Entry, Records};
 #[derive(Default)]
 pub struct Build {
     locks: Locks,
+    ahead: Ahead,
     records: RefCell<Records>,
     pub warnings: Warnings,
 }
@@ -42,14 +44,40 @@ impl Build {
         }
         // A host may run the same pass on its next module.
         self.locks.forget();
+        self.ahead.forget();
         self.warnings.forget();
     }
 
+    /// What the pass will do with a function that it has yet to reach.
+    fn foresee(&self, function: &Function, settings: &Settings) -> Later {
+        let is_off = function.is_optnone() || settings.is_off_for_build(function);
+        let Some(parameters) = settings.of(function).filter(|it| !it.off && !is_off) else {
+            return Later::Stays;
+        };
+        let entry = || memory::entry(function, &parameters, "");
+        match self.locks.settle(function, &parameters, entry) {
+            Ok(None) => Later::Chooses(Box::new(parameters)),
+            Ok(Some(Settled::Pinned(_))) => Later::MayChange,
+            Ok(Some(Settled::Stock(_))) | Err(_) => Later::Stays,
+        }
+    }
+
+    fn choose(&self, planning: &mut Planning, settings: &Settings, choose: Choose) -> Outcome {
+        let foresee = |later: &Function| self.foresee(later, settings);
+        let (outcome, kept) = self.ahead.answer(planning, choose, &foresee);
+        if let Err(cause) = kept {
+            // Its subfolders may fail in different ways.
+            self.warnings.once(planning.mirror.function, "the cache", &cause);
+        }
+        outcome
+    }
+
     /// Decides, tells the report and `listen`, and applies the plan. Also says whether the function
-    /// changed. The error is that of a lock file.
+    /// changed. `parameters` are what `settings` give for it. The error is that of a lock file.
     pub fn plan(
         &self,
         function: &Function,
+        settings: &Settings,
         parameters: &Parameters,
         choose: Choose,
         listen: impl FnOnce(&Decision, Option<(&Mirror, &mut Planner, &Plan)>),
@@ -77,7 +105,7 @@ impl Build {
             (_, Some(planning)) => {
                 match pinned.and_then(|plan| locked(planning.chooser(), plan, parameters)) {
                     Some(decision) => decision.into(),
-                    None => planning.choose(choose, &self.warnings),
+                    None => self.choose(planning, settings, choose),
                 }
             }
         };

@@ -34,11 +34,16 @@ impl From<Decision> for Outcome {
     }
 }
 
-/// The builds of the plugin, the host and its LLVM.
+/// Tells apart the builds of the host and of its LLVM.
+pub static HOST_BUILD: LazyLock<String> = LazyLock::new(|| {
+    let llvm = llvm_library().map(|path| stamp(&path));
+    format!("{:?} {llvm:?}", stamp(Path::new("/proc/self/exe")))
+});
+
+/// Those, and the builds of the plugin.
 static BUILDS: LazyLock<String> = LazyLock::new(|| {
     let plugin = (!cfg!(feature = "program")).then(|| fs::read(own_path()).map(digest).ok());
-    let llvm = llvm_library().map(|path| stamp(&path));
-    format!("{plugin:?} {:?} {llvm:?}", stamp(Path::new("/proc/self/exe")))
+    format!("{plugin:?} {}", *HOST_BUILD)
 });
 
 /// What a lock file knows the function by. A promise changes the code that a plan's name stands for.
@@ -98,29 +103,56 @@ impl Locks {
     }
 }
 
+/// Names all that a function's decision depends on, within one process and with one set of tools. `host`
+/// describes what the host adds. None if some of it can't be read.
+pub fn question(function: &Function, parameters: &Parameters, host: &str) -> Option<String> {
+    let (trials, plan) = (parameters.trials(), parameters.plan);
+    let rewrites = parameters.rewrites.as_ref().map(|recipe| &recipe.name);
+    let switches = (parameters.promises(), parameters.any_processor, parameters.any_target);
+    let options = format!("{:?}", (trials, plan, rewrites, switches));
+    Some(digest([&options, &function.all_that_trials_see()?, host].join("\n")))
+}
+
 /// One function's place in the cache.
+///
+/// A decision that asked for NVIDIA's tools has a place for each set of them, and its own place only
+/// says so. Thus no other function makes a build look for those tools.
 pub struct Slot<'a> {
     cache: Cache<'a>,
     key: String,
 }
 
 impl<'a> Slot<'a> {
-    /// None without a cache. `host` describes all that the host adds to the decision, such as its tools.
+    /// None without a cache. `host` describes all that the host adds to the decision.
+    #[cfg(feature = "program")]
     pub fn new(
         function: &Function,
         parameters: &'a Parameters,
         host: impl FnOnce() -> String,
     ) -> Option<Self> {
+        Self::for_question(parameters, || question(function, parameters, &host()))
+    }
+
+    pub fn for_question(
+        parameters: &'a Parameters,
+        question: impl FnOnce() -> Option<String>,
+    ) -> Option<Self> {
         let folder = Path::new(parameters.cache.as_ref()?);
-        let (trials, plan) = (parameters.trials(), parameters.plan);
-        let rewrites = parameters.rewrites.as_ref().map(|recipe| &recipe.name);
-        let switches = (parameters.promises(), parameters.any_processor, parameters.any_target);
-        let options = format!("{:?}", (trials, plan, rewrites, switches));
-        let key = [BUILDS.clone(), options, function.all_that_trials_see()?, host()].join("\n");
-        Some(Self {
-            cache: Cache { folder, most_bytes: parameters.cache_bytes() },
-            key: digest(key),
-        })
+        let most_bytes = Some(parameters.cache_bytes());
+        let cache = Cache { folder, suffix: ".gepsink-decision", most_bytes };
+        Some(Self { cache, key: digest(question()? + &BUILDS) })
+    }
+
+    pub fn with_tools(&self, tools: &str) -> Self {
+        Self { cache: self.cache, key: digest(self.key.clone() + tools) }
+    }
+
+    pub fn depends_on_tools(&self) -> bool {
+        self.cache.get::<()>(&self.key).is_some()
+    }
+
+    pub fn set_depends_on_tools(&self) -> Result<(), String> {
+        self.write(&())
     }
 
     pub fn get(&self, plans: &mut dyn Plans) -> Option<Outcome> {
@@ -136,8 +168,12 @@ impl<'a> Slot<'a> {
         if !outcome.decision.failures().all(|(_, failure)| lasts(failure)) {
             return Ok(());
         }
+        self.write(outcome)
+    }
+
+    fn write(&self, value: &impl Serialize) -> Result<(), String> {
         let folder = self.cache.folder.display();
-        (self.cache.put(&self.key, outcome))
+        (self.cache.put(&self.key, value))
             .map_err(|error| format!("gepsink can't write its cache to {folder}: {error}"))
     }
 }

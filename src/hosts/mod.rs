@@ -1,6 +1,7 @@
 //! The callers of `choose`: the passes, the `gepsink` command and Triton. Each shows its
 //! `Decision` in its own way.
 
+mod ahead;
 mod build;
 mod compiler_cache;
 mod memory;
@@ -13,6 +14,7 @@ pub mod program;
 mod record;
 mod row;
 mod settings;
+mod store;
 mod toolkit;
 mod trials;
 mod warnings;

@@ -1,10 +1,10 @@
 //! From a function and its parameters to a decision, with trials in the host's own back end.
 
-use std::time::Instant;
+use std::cell::OnceCell;
+use std::time::{Duration, Instant};
 
-use super::memory::{Outcome, Slot};
+use super::memory::{self, Outcome, Slot};
 use super::trials::Trials;
-use super::warnings::Warnings;
 use super::{Parameters, obstacles};
 use crate::choose::{Chooser, Decision, Method, Reason, Subject};
 use crate::ir::{Oracle, Target};
@@ -57,14 +57,18 @@ pub struct Planning<'a> {
     pub planner: Planner<'a>,
     pub mirror: &'a Mirror<'a>,
     parameters: &'a Parameters,
-    trials: Trials<'a>,
+    pub trials: Trials<'a>,
+    /// What choosing has taken so far.
+    pub spent: Duration,
+    question: OnceCell<Option<String>>,
 }
 
 impl<'a> Planning<'a> {
     pub fn new(mirror: &'a Mirror<'a>, parameters: &'a Parameters) -> Self {
         let only = parameters.rewrites.clone();
         let planner = Planner::new(&mirror.body, mirror, parameters.promises(), only);
-        Self { planner, mirror, parameters, trials: Trials::new(mirror, parameters) }
+        let (trials, question) = (Trials::new(mirror, parameters), OnceCell::new());
+        Self { planner, mirror, parameters, trials, spent: Duration::ZERO, question }
     }
 
     pub fn method(&self) -> Method {
@@ -85,25 +89,51 @@ impl<'a> Planning<'a> {
         self.planner.find(Wanted::Number(decision.plan.number)).expect("it was chosen")
     }
 
-    /// From the cache, if that has the answer.
-    pub fn choose(&mut self, choose: Choose, warnings: &Warnings) -> Outcome {
+    /// Two plannings in one process that have the same question come to the same outcome.
+    pub fn question(&self) -> Option<String> {
         let (mirror, parameters) = (self.mirror, self.parameters);
-        let host = || setting(mirror, &subject(mirror, parameters)) + &self.trials.tools();
-        let slot = Slot::new(mirror.function, parameters, host);
-        if let Some(outcome) = slot.as_ref().and_then(|slot| slot.get(&mut self.planner)) {
-            return outcome;
+        let host = || setting(mirror, &subject(mirror, parameters));
+        self.question.get_or_init(|| memory::question(mirror.function, parameters, &host())).clone()
+    }
+
+    fn slot(&self) -> Option<Slot<'a>> {
+        Slot::for_question(self.parameters, || self.question())
+    }
+
+    /// What the cache has.
+    pub fn recall(&mut self) -> Option<Outcome> {
+        let slot = self.slot()?;
+        slot.get(&mut self.planner).or_else(|| {
+            let own = slot.depends_on_tools().then(|| slot.with_tools(&self.trials.tools()))?;
+            own.get(&mut self.planner)
+        })
+    }
+
+    /// Tells the cache what [`Self::attempt`] gave.
+    pub fn remember(&mut self, outcome: &Outcome) -> Result<(), String> {
+        match self.slot() {
+            Some(slot) if self.trials.has_sought_tools() => {
+                slot.with_tools(&self.trials.tools()).put(outcome)?;
+                slot.set_depends_on_tools()
+            }
+            Some(slot) => slot.put(outcome),
+            None => Ok(()),
         }
+    }
+
+    /// None if its trials wait for their listings.
+    pub fn attempt(&mut self, choose: Choose) -> Option<Outcome> {
         let (method, start) = (self.method(), Instant::now());
         let decision = choose(self.chooser(), method);
-        let mut outcome = Outcome { seconds: start.elapsed().as_secs_f64(), ..decision.into() };
-        if slot.is_some() || parameters.report.is_some() {
-            outcome.obstacles = obstacles::find(&mut self.planner, mirror);
+        self.spent += start.elapsed();
+        if self.trials.compiled.is_waiting() {
+            return None;
         }
-        if let Some(Err(cause)) = slot.map(|slot| slot.put(&outcome)) {
-            // Its subfolders may fail in different ways.
-            warnings.once(mirror.function, "the cache", &cause);
+        let mut outcome = Outcome { seconds: self.spent.as_secs_f64(), ..decision.into() };
+        if self.parameters.cache.is_some() || self.parameters.report.is_some() {
+            outcome.obstacles = obstacles::find(&mut self.planner, self.mirror);
         }
-        outcome
+        Some(outcome)
     }
 }
 

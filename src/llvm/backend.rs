@@ -32,8 +32,41 @@ impl Function<'_> {
 
     /// A module with the function and what a trial compiles with it.
     pub fn extract(&self, limit: Duration) -> Option<String> {
-        let print = || ffi::collect(|text| unsafe { ffi::gepsink_extract(self.run, text) });
+        let print = || {
+            unsafe { ffi::gepsink_isolate(self.run) };
+            ffi::collect(|text| ffi::gepsink_print_module(self.run, text))
+        };
         in_child(limit, print, |text| text).ok()?
+    }
+}
+
+/// What the back end gets in one trial. Only a child process has one.
+pub struct TrialModule<'a> {
+    function: &'a Function<'a>,
+    written: Vec<u8>,
+}
+
+impl TrialModule<'_> {
+    /// With [`Function::back_end_settings`], all that its assembly depends on.
+    pub fn identity(&self) -> Vec<u8> {
+        // Bitcode may lack the names of blocks.
+        let blocks = self.function.module().get_functions().flat_map(|it| it.get_basic_blocks());
+        let names = blocks.flat_map(|it| it.get_name().to_bytes_with_nul().to_vec());
+        self.written.iter().copied().chain(names).collect()
+    }
+
+    /// None if the back end failed.
+    pub fn assembly(&self) -> Option<String> {
+        let function = self.function;
+        // The NVPTX back end takes the PTX version from its machine, not from the function.
+        let features = function.attribute("target-features");
+        let version =
+            features.split(',').filter(|feature| feature.starts_with("+ptx")).max().unwrap_or("");
+        let (written, processor) = ((&self.written).into(), function.processor());
+        let assembly = ffi::collect(|to| unsafe {
+            ffi::gepsink_compile(function.run, written, (&processor).into(), version.into(), to)
+        });
+        Some(assembly).filter(|text| !text.is_empty())
     }
 }
 
@@ -42,41 +75,30 @@ impl Mirror<'_> {
         ffi::gepsink_has_dynamic_shared_memory(self.function.run)
     }
 
-    /// For each body, what `finish` makes of the assembly, or None if the back end failed. Each is
-    /// compiled in a child process, so the edits are never seen here. If the first fails, the
-    /// others have no results.
-    pub fn compile<R: Serialize + DeserializeOwned>(
+    /// For each body, what `compile` and then `finish` make of its module. Both run in a child process,
+    /// so the edits are never seen here, and only `finish` may wait for anything. If the first body's
+    /// result is not `is_useful`, the others have none.
+    pub fn in_trials<T, R: Serialize + DeserializeOwned>(
         &self,
         bodies: &[&Body],
         limit: Duration,
-        finish: impl Fn(String) -> Result<R, String>,
-    ) -> Vec<Finished<Result<R, String>>> {
+        compile: impl Fn(TrialModule) -> T,
+        finish: impl Fn(T) -> R,
+        is_useful: impl Fn(&Finished<R>) -> bool,
+    ) -> Vec<Finished<R>> {
         let names: Vec<_> = bodies.iter().map(|edited| self.block_names(edited)).collect();
-        let route = self.function.route();
+        let (function, route) = (self.function, self.function.route());
         let compile = |job: usize| {
-            unsafe { ffi::gepsink_exit_on_fatal_error() };
+            unsafe {
+                ffi::gepsink_exit_on_fatal_error();
+                ffi::gepsink_isolate(function.run);
+            }
             self.set_names(&names[job]);
             write::apply(self, bodies[job]);
-            // The NVPTX back end takes the PTX version from its machine, not from the function.
-            let features = self.function.attribute("target-features");
-            let version = features
-                .split(',')
-                .filter(|feature| feature.starts_with("+ptx"))
-                .max()
-                .unwrap_or("");
-            ffi::collect(|assembly| unsafe {
-                ffi::gepsink_compile(
-                    self.function.run,
-                    self.function.processor().as_str().into(),
-                    version.into(),
-                    route,
-                    assembly,
-                )
-            })
+            let written =
+                ffi::collect_bytes(|bytes| ffi::gepsink_write_module(function.run, route, bytes));
+            compile(TrialModule { function, written })
         };
-        let finish = |assembly: String| (!assembly.is_empty()).then(|| finish(assembly));
-        let is_useful = |first: &Finished<_>| matches!(first, Ok(Some(Some(Ok(_)))));
-        let results = in_children(bodies.len(), limit, compile, finish, is_useful);
-        results.into_iter().map(|result| result.map(Option::flatten)).collect()
+        in_children(bodies.len(), limit, compile, finish, is_useful)
     }
 }

@@ -127,10 +127,15 @@ extern "C" fn gepsink_append(to: &mut Vec<u8>, text: Text) {
 }
 
 /// Collects what the shim appends to a buffer.
-pub fn collect(fill: impl FnOnce(Buffer)) -> String {
+pub fn collect_bytes(fill: impl FnOnce(Buffer)) -> Vec<u8> {
     let mut bytes: Vec<u8> = Vec::new();
     fill(Buffer((&raw mut bytes).cast(), PhantomData));
-    String::from_utf8_lossy(&bytes).into_owned()
+    bytes
+}
+
+/// The same, as text.
+pub fn collect(fill: impl FnOnce(Buffer)) -> String {
+    String::from_utf8_lossy(&collect_bytes(fill)).into_owned()
 }
 
 /// Collects texts that the shim ends with a NUL each.
@@ -187,16 +192,19 @@ unsafe extern "C" {
     pub safe fn gepsink_has_dynamic_shared_memory(run: &Run) -> bool;
     pub fn gepsink_compile(
         run: &Run,
+        written: Text,
         processor: Text,
         features: Text,
-        via: Route,
         assembly: Buffer,
     );
     /// The host must have a back end.
     pub fn gepsink_generates_code(run: &Run) -> bool;
+    pub safe fn gepsink_print_module(run: &Run, text: Buffer);
+    pub safe fn gepsink_write_module(run: &Run, via: Route, bytes: Buffer);
 
-    /// It deletes the rest of the module.
-    pub fn gepsink_extract(run: &Run, text: Buffer);
+    // isolate.cpp
+    /// It leaves the host's module broken.
+    pub fn gepsink_isolate(run: &Run);
 
     // identity.cpp
     pub safe fn gepsink_describe(run: &Run, whole: bool, text: Buffer);
@@ -216,6 +224,10 @@ unsafe extern "C" {
     // reach.cpp
     pub safe fn gepsink_is_kernel(run: &Run) -> bool;
     pub safe fn gepsink_callers(run: &Run) -> Callers;
+    pub safe fn gepsink_functions_in_trial(run: &Run, addresses: Buffer);
+    pub safe fn gepsink_is_first_pass(run: &Run) -> bool;
+    pub safe fn gepsink_run_new(beside: &Run, function: FunctionValue) -> *mut Run;
+    pub fn gepsink_run_drop(run: *mut Run);
 
     // values.cpp
     pub fn gepsink_member_offset(run: &Run, record: Type, index: u32) -> u64;

@@ -16,6 +16,8 @@ pub struct Function<'run> {
     pub(super) run: &'run Run,
     pub(super) value: FunctionValue<'run>,
     target: Target,
+    /// The pass has yet to reach it, so nothing is said of it.
+    pub(super) is_later: bool,
 }
 
 /// The host owns it, so it must not be dropped.
@@ -34,7 +36,7 @@ impl<'run> Function<'run> {
             triple if triple.starts_with(b"nvptx") => Target::Nvptx,
             _ => Target::Other,
         };
-        Self { run, value, target }
+        Self { run, value, target, is_later: false }
     }
 
     pub(super) fn module(&self) -> ManuallyDrop<Module<'run>> {
@@ -133,7 +135,7 @@ impl<'run> Function<'run> {
     }
 
     pub(super) fn remark_at(&self, at: Option<InstructionValue>, remark: &Remark) {
-        if !self.wants_remarks() || self.is_idle_twin() {
+        if self.is_later || !self.wants_remarks() || self.is_idle_twin() {
             return;
         }
         let mut message = remark.message.clone();
@@ -144,11 +146,15 @@ impl<'run> Function<'run> {
     }
 
     pub fn warn(&self, message: &str) {
-        ffi::gepsink_warn(self.run, message.into());
+        if !self.is_later {
+            ffi::gepsink_warn(self.run, message.into());
+        }
     }
 
     /// Makes the compilation fail.
     pub fn error(&self, message: &str) {
-        ffi::gepsink_error(self.run, message.into());
+        if !self.is_later {
+            ffi::gepsink_error(self.run, message.into());
+        }
     }
 }

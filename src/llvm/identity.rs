@@ -120,13 +120,17 @@ impl Function<'_> {
         format!("{code}{:?}{annotated:?}", BOUNDS.map(|name| self.attribute(name)))
     }
 
+    /// Those of the host that change its machine code. None if they can't be read.
+    pub fn back_end_settings(&self) -> Option<String> {
+        let machine = ffi::collect(|text| ffi::gepsink_describe_machine(self.run, text));
+        let route = self.has_back_end().then(|| self.route());
+        Some(format!("{:?}", (self.processor(), machine, route, LLVM_OPTIONS.as_ref()?)))
+    }
+
     /// All of the module and of the host's settings that its trials depend on.
     pub fn all_that_trials_see(&self) -> Option<String> {
         let code = renumbered(&ffi::collect(|text| ffi::gepsink_describe(self.run, true, text)));
-        let machine = ffi::collect(|text| ffi::gepsink_describe_machine(self.run, text));
-        let route = self.has_back_end().then(|| self.route());
-        let (options, callers) = (LLVM_OPTIONS.as_ref()?, self.callers());
-        Some(format!("{:?}", (self.name(), code, machine, route, options, callers)))
+        Some(format!("{:?}{code}", (self.name(), self.back_end_settings()?, self.callers())))
     }
 }
 

@@ -24,6 +24,7 @@ mod function;
 mod guard;
 pub mod host;
 mod identity;
+mod later;
 mod load;
 mod mirror;
 #[cfg(feature = "program")]
@@ -36,10 +37,12 @@ mod types;
 mod value;
 mod write;
 
+pub use backend::TrialModule;
 pub use child::{Finished, in_child};
 pub use ffi::{Callers, gepsink_sink_is_disabled as sink_is_disabled};
 pub use function::Function;
 pub use identity::stable_symbol;
+pub use later::FunctionId;
 pub use load::{llvm_library, own_path};
 pub use mirror::Mirror;
 #[cfg(feature = "program")]

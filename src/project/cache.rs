@@ -1,7 +1,7 @@
 //! A folder of values by key, which any number of processes share without locks.
 //!
 //! An entry is a file, whose first line is a digest of its key and its value. It is no stored format:
-//! each build of the plugin has keys of its own. The first digit of a key picks one of 16 subfolders, and
+//! a key names the layout of its value. The first digit of a key picks one of 16 subfolders, and
 //! each keeps to its share of the limit, so that a write looks at few files.
 
 use std::fs::{self, File};
@@ -14,17 +14,19 @@ use serde::de::DeserializeOwned;
 
 use super::{PARTIAL, digest, replace};
 
-const SUFFIX: &str = ".gepsink-decision";
 const SUBFOLDERS: u64 = 16;
 
+#[derive(Clone, Copy)]
 pub struct Cache<'a> {
     pub folder: &'a Path,
-    pub most_bytes: u64,
+    /// It ends the name of each entry.
+    pub suffix: &'static str,
+    pub most_bytes: Option<u64>,
 }
 
 impl Cache<'_> {
     fn place(&self, key: &str) -> (PathBuf, String) {
-        (self.folder.join(&key[..1]), format!("{key}{SUFFIX}"))
+        (self.folder.join(&key[..1]), format!("{key}{}", self.suffix))
     }
 
     /// `key` is a digest. A damaged entry is a miss.
@@ -41,14 +43,14 @@ impl Cache<'_> {
     pub fn put(&self, key: &str, value: &impl Serialize) -> io::Result<()> {
         let ((folder, name), value) = (self.place(key), serde_json::to_string(value)?);
         replace(&folder, &name, &format!("{}\n{value}", digest([key, &value].concat())))?;
-        self.trim(&folder)
+        self.most_bytes.map_or(Ok(()), |limit| self.trim(&folder, limit / SUBFOLDERS))
     }
 
     /// It deletes no file but its own.
-    fn trim(&self, folder: &Path) -> io::Result<()> {
+    fn trim(&self, folder: &Path, share: u64) -> io::Result<()> {
         let describe = |entry: fs::DirEntry| {
             let (name, data) = (entry.file_name().into_string().ok()?, entry.metadata().ok()?);
-            let is_ours = name.ends_with(SUFFIX) || name.starts_with(PARTIAL);
+            let is_ours = name.ends_with(self.suffix) || name.starts_with(PARTIAL);
             is_ours.then_some((data.modified().ok()?, data.len(), name))
         };
         let mut entries: Vec<_> = fs::read_dir(folder)?.flatten().filter_map(describe).collect();
@@ -58,7 +60,7 @@ impl Cache<'_> {
             kept += bytes;
             let is_being_written =
                 name.starts_with(PARTIAL) && !used.elapsed().is_ok_and(|it| it.as_secs() > 3600);
-            if kept > self.most_bytes / SUBFOLDERS && !is_being_written {
+            if kept > share && !is_being_written {
                 // Another process may have been quicker.
                 _ = fs::remove_file(folder.join(name));
             }
@@ -73,10 +75,12 @@ mod tests {
 
     use super::*;
 
+    const SUFFIX: &str = ".entry";
+
     #[test]
     fn any_damage_is_a_miss() {
         let folder = tempfile::tempdir().unwrap();
-        let cache = Cache { folder: folder.path(), most_bytes: 1 << 20 };
+        let cache = Cache { folder: folder.path(), suffix: SUFFIX, most_bytes: None };
         cache.put("a1", &123).unwrap();
         assert_eq!(cache.get("a1"), Some(123));
         let path = folder.path().join(format!("a/a1{SUFFIX}"));
@@ -92,7 +96,8 @@ mod tests {
     #[test]
     fn the_entry_that_was_used_longest_ago_goes_and_other_files_stay() {
         let folder = tempfile::tempdir().unwrap();
-        let cache = Cache { folder: folder.path(), most_bytes: SUBFOLDERS * 70 };
+        let cache =
+            Cache { folder: folder.path(), suffix: SUFFIX, most_bytes: Some(SUBFOLDERS * 70) };
         for (key, age) in [("a1", 20), ("a2", 10)] {
             cache.put(key, &1).unwrap();
             let file = File::open(folder.path().join(format!("a/{key}{SUFFIX}"))).unwrap();

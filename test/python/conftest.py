@@ -12,7 +12,7 @@ from tools import packages
 from tools.toolchain import LLVM_PREFIX
 
 ROOT = Path(__file__).resolve().parents[2]
-PLUGIN = os.environ.get("GEPSINK_PLUGIN") or ROOT / "target/release/libgepsink.so"
+PLUGIN = Path(os.environ.get("GEPSINK_PLUGIN") or ROOT / "target/release/libgepsink.so")
 
 
 def run(command, **options):

@@ -35,8 +35,9 @@ def test_a_warm_build_runs_no_ptxas_until_ptxas_changes(project):
     log.unlink()
     assert hits(project, ptxas, target="sm_90") == NAMES
     assert not log.exists()
-    assert not hits(project, ptxas, "ptxas-options=-O1", target="sm_90")
-    assert not hits(project, wrap_ptxas(project, "true"), target="sm_90")
+    # This one gets no trial, so no ptxas is looked for on its behalf.
+    assert hits(project, ptxas, "ptxas-options=-O1", target="sm_90") == ["wraps"]
+    assert hits(project, wrap_ptxas(project, "true"), target="sm_90") == ["wraps"]
 
 
 @pytest.mark.parametrize("flags", [[], ["-g"]])
@@ -161,7 +162,7 @@ def test_trials_overlap_only_with_a_token_of_the_jobserver(project):
     os.close(tokens)
 
 
-def test_one_nvdisasm_lists_all_of_a_functions_trials(project):
+def test_one_nvdisasm_lists_all_of_a_files_trials(project):
     ptxas, nvdisasm = (
         wrap_ptxas(project, "echo ptxas >> log"),
         project.folder / "nvdisasm",
@@ -170,10 +171,10 @@ def test_one_nvdisasm_lists_all_of_a_functions_trials(project):
         (project.folder / "ptxas").read_text().replace("ptxas", "nvdisasm")
     )
     nvdisasm.chmod(0o755)
-    project.build(ptxas, "only=*<8>", target="sm_90")
+    project.build(ptxas, "trials=1", *BOTH, target="sm_90")
     *first, last = (project.folder / "log").read_text().split()
     assert (set(first), last) == ({"ptxas"}, "nvdisasm")
-    assert len(first) > 1
+    assert len(first) >= 4
 
 
 @pytest.mark.parametrize("processor", ["sm_80", "sm_90"])

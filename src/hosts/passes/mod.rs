@@ -104,7 +104,8 @@ impl Pass {
                 function.silence_link_marker();
                 let parameters =
                     settings.of(function).filter(|_| !settings.is_off_for_build(function));
-                let has_changed = parameters.is_some_and(|it| planner::run(build, function, &it));
+                let has_changed =
+                    parameters.is_some_and(|it| planner::run(build, function, settings, &it));
                 build.finish(function);
                 has_changed | settings.record_if_early(function)
             }

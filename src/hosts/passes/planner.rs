@@ -10,13 +10,18 @@ use std::fmt::Write;
 use super::remarks::remarks;
 use crate::choose::{Decision, Method};
 use crate::hosts::planning::{Planning, mirror};
-use crate::hosts::{Build, Parameters};
+use crate::hosts::{Build, Parameters, Settings};
 use crate::ir::Target;
 use crate::llvm::{Function, Mirror};
 use crate::plan::{Estimate, Plan, Planner, Plans};
 
 /// Returns whether the function changed.
-pub fn run(build: &Build, function: &Function, parameters: &Parameters) -> bool {
+pub fn run(
+    build: &Build,
+    function: &Function,
+    settings: &Settings,
+    parameters: &Parameters,
+) -> bool {
     if function.target() == Target::Other && (parameters.off || !parameters.any_target) {
         return false;
     }
@@ -35,7 +40,13 @@ pub fn run(build: &Build, function: &Function, parameters: &Parameters) -> bool 
         planner.analysis.name_shapes(&mut all);
         all.iter().for_each(|remark| mirror.remark(remark));
     };
-    match build.plan(function, parameters, |chooser, method| chooser.choose(method), explain) {
+    match build.plan(
+        function,
+        settings,
+        parameters,
+        |chooser, method| chooser.choose(method),
+        explain,
+    ) {
         Ok((_, has_changed)) => has_changed,
         Err(cause) => {
             if build.warnings.is_news(&cause) {

@@ -35,8 +35,13 @@ fn plan_function(
         return Err(format!("LLVM 22 knows no processor '{target}' for its target"));
     }
     let parameters = settings.of(function).expect("the error has ended the program");
-    let (decision, _) =
-        build.plan(function, &parameters, |it, method| it.choose_and_measure(method), |_, _| {})?;
+    let (decision, _) = build.plan(
+        function,
+        settings,
+        &parameters,
+        |it, method| it.choose_and_measure(method),
+        |_, _| {},
+    )?;
     build.finish(function);
     Ok(Row::new(kernel, target, &decision))
 }

@@ -9,6 +9,12 @@
 using namespace llvm;
 using namespace gepsink;
 
+const GlobalValue *gepsink::globalOf(const MDNode &Entry) {
+  if (Entry.getNumOperands() == 0)
+    return nullptr;
+  return mdconst::dyn_extract_or_null<GlobalValue>(Entry.getOperand(0));
+}
+
 std::optional<uint32_t> gepsink::nvvmAnnotation(const Function &F,
                                                 StringRef Name) {
   std::optional<uint32_t> Product;
@@ -16,8 +22,7 @@ std::optional<uint32_t> gepsink::nvvmAnnotation(const Function &F,
   if (!All)
     return Product;
   for (MDNode *Entry : All->operands()) {
-    if (Entry->getNumOperands() == 0 ||
-        mdconst::dyn_extract_or_null<Function>(Entry->getOperand(0)) != &F)
+    if (globalOf(*Entry) != &F)
       continue;
     for (unsigned At = 1; At + 1 < Entry->getNumOperands(); At += 2) {
       auto *Key = dyn_cast_or_null<MDString>(Entry->getOperand(At));

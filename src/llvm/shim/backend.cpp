@@ -1,5 +1,5 @@
-// Runs the host's back end on the kernels that reach a function. Only a child process
-// calls this.
+// Runs the host's back end on a function's module. Only a child process calls
+// this.
 
 #include "shim.h"
 
@@ -21,41 +21,17 @@ using namespace gepsink;
 
 namespace {
 
-// Deletes all that those kernels don't need, and leaves the rest as it is: its
-// linkage, its order and its debug information all change the machine code.
-void prune(Function &F) {
-  auto Needed = compiledWith(F);
-  SmallVector<GlobalValue *> Others;
-  for (GlobalValue &G : F.getParent()->global_values())
-    if (!Needed.contains(&G))
-      Others.push_back(&G);
-  for (GlobalValue *G : Others)
-    if (auto *Other = dyn_cast<Function>(G))
-      Other->dropAllReferences();
-    else
-      G->dropAllReferences();
-  for (GlobalValue *G : Others) {
-    G->removeDeadConstantUsers();
-    G->eraseFromParent();
-  }
-}
-
 // The back end is sensitive to the order of use lists, so the module makes the
 // trip that the real one will. The values are those of `Route` in Rust.
 enum class Route : uint32_t { Memory, Bitcode, Text };
 
-std::unique_ptr<Module> copyOf(Function &F, LLVMContext &Context, Route Via) {
+std::unique_ptr<Module> copyOf(Function &F, Text Written,
+                               LLVMContext &Context) {
   Module &M = *F.getParent();
-  SmallString<0> Bytes;
-  raw_svector_ostream OS(Bytes);
-  if (Via == Route::Text)
-    OS << M;
-  else
-    WriteBitcodeToFile(M, OS,
-                       /*ShouldPreserveUseListOrder=*/Via == Route::Memory);
+  // The parser of text needs a NUL after it.
+  std::string Bytes = Written.ref().str();
   SMDiagnostic Error;
-  auto Copy = parseIR(MemoryBufferRef({Bytes.c_str(), Bytes.size()}, ""), Error,
-                      Context);
+  auto Copy = parseIR(MemoryBufferRef(Bytes, ""), Error, Context);
   // Bitcode takes names from a function's symbol table. One that was made while
   // names were discarded has none, so its blocks' names are carried over here.
   if (Copy)
@@ -119,16 +95,28 @@ bool gepsink_has_dynamic_shared_memory(Run *R) {
          any_of(R->F.args(), IsShared);
 }
 
-void gepsink_extract(Run *R, Buffer *To) {
-  prune(R->F);
+// The function's module, as text that keeps the order of its use lists.
+void gepsink_print_module(Run *R, Buffer *To) {
   std::string Printed;
   raw_string_ostream OS(Printed);
   R->F.getParent()->print(OS, nullptr, /*ShouldPreserveUseListOrder=*/true);
   gepsink_append(To, Text::of(Printed));
 }
 
-// Appends nothing if the function can't be compiled.
-void gepsink_compile(Run *R, Text Processor, Text Features, Route Via,
+// The function's module, as it travels to the back end.
+void gepsink_write_module(Run *R, Route Via, Buffer *To) {
+  SmallString<0> Bytes;
+  raw_svector_ostream OS(Bytes);
+  if (Via == Route::Text)
+    OS << *R->F.getParent();
+  else
+    WriteBitcodeToFile(*R->F.getParent(), OS,
+                       /*ShouldPreserveUseListOrder=*/Via == Route::Memory);
+  gepsink_append(To, Text::of(Bytes));
+}
+
+// Appends nothing if the written module can't be compiled.
+void gepsink_compile(Run *R, Text Written, Text Processor, Text Features,
                      Buffer *Assembly) {
   LLVMContext Context;
   Context.setDiagnosticHandler(std::make_unique<QuietHandler>());
@@ -136,8 +124,7 @@ void gepsink_compile(Run *R, Text Processor, Text Features, Route Via,
   OptPassGate RunAll;
   Context.setOptPassGate(RunAll);
   const TargetMachine &Host = *R->Machine;
-  prune(R->F);
-  auto Alone = copyOf(R->F, Context, Via);
+  auto Alone = copyOf(R->F, Written, Context);
   if (!Alone)
     return;
 

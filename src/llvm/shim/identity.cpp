@@ -138,10 +138,7 @@ struct Description {
   void printNamedMetadata(const SetVector<const Constant *> &Needed) {
     for (const NamedMDNode &List : M.named_metadata())
       for (const MDNode *Node : List.operands()) {
-        auto *About = Node->getNumOperands() == 0
-                          ? nullptr
-                          : mdconst::dyn_extract_or_null<GlobalValue>(
-                                Node->getOperand(0));
+        const GlobalValue *About = globalOf(*Node);
         bool IsForCode = List.getName() == "llvm.module.flags" ||
                          List.getName().starts_with("nvvm");
         if (About ? Needed.contains(About) : IsForCode)

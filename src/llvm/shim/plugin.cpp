@@ -58,6 +58,7 @@ constexpr StringLiteral Names[] = {"gepsink",
 template <size_t Kind> struct Pass : PassInfoMixin<Pass<Kind>> {
   std::shared_ptr<RustPass> Rust;
   TargetMachine *Machine;
+  bool IsFirst = true;
 
   Pass(RustPass *Rust, TargetMachine *Machine)
       : Rust(Rust, gepsink_pass_drop), Machine(Machine) {}
@@ -70,7 +71,7 @@ template <size_t Kind> struct Pass : PassInfoMixin<Pass<Kind>> {
   }
 
   PreservedAnalyses run(Function &F, FunctionAnalysisManager &Analyses) {
-    Run R{F, Analyses, Machine};
+    Run R{F, Analyses, Machine, IsFirst};
     if (!gepsink_pass_run(Rust.get(), &R))
       return PreservedAnalyses::all();
     return R.HasNewBlocks ? PreservedAnalyses::none()
@@ -159,8 +160,10 @@ void registerCallbacks(PassBuilder &Builder) {
         RustPass *Rust =
             Inner.empty() ? gepsink_pass_parse(Text::of(Name)) : nullptr;
         if (Rust)
-          withPass(Rust, Machine,
-                   [&](auto P) { Passes.addPass(std::move(P)); });
+          withPass(Rust, Machine, [&](auto P) {
+            P.IsFirst = Passes.isEmpty();
+            Passes.addPass(std::move(P));
+          });
         return Rust != nullptr;
       });
 

@@ -119,6 +119,21 @@ extern "C" {
 
 bool gepsink_is_kernel(Run *R) { return isKernel(R->F); }
 
+// Appends the address of each definition that a trial of the function compiles.
+void gepsink_functions_in_trial(Run *R, Buffer *To) {
+  for (const Constant *C : compiledWith(R->F))
+    if (auto *Other = dyn_cast<Function>(C); Other && !Other->isDeclaration())
+      gepsink_append(To, {reinterpret_cast<const char *>(&C), sizeof(C)});
+}
+
+bool gepsink_is_first_pass(Run *R) { return R->IsFirstPass; }
+
+Run *gepsink_run_new(Run *Beside, Function *F) {
+  return new Run{*F, Beside->Analyses, Beside->Machine};
+}
+
+void gepsink_run_drop(Run *R) { delete R; }
+
 Callers gepsink_callers(Run *R) {
   Constants Kernels;
   Callers Found = findCallers(R->F, Kernels);

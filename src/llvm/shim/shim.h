@@ -44,12 +44,17 @@ struct Run {
   llvm::FunctionAnalysisManager &Analyses;
   // Null if the host has none.
   llvm::TargetMachine *Machine;
+  // No pass will change the later functions before this one gets them.
+  bool IsFirstPass = true;
   bool HasNewBlocks = false;
 };
 
 // The product of the values of F's annotations whose keys start with Name.
 std::optional<uint32_t> nvvmAnnotation(const llvm::Function &F,
                                        llvm::StringRef Name);
+
+// The global that an entry of named metadata is about, if any.
+const llvm::GlobalValue *globalOf(const llvm::MDNode &Entry);
 
 // The kernels that reach F, or F if it is one, with all the constants, globals
 // and functions that they refer to, and the kernels that change how those are
