@@ -1,10 +1,12 @@
 """The sets of kernels: their sources, and where their files go."""
 
 import shutil
+from functools import cache, partial
 from pathlib import Path
 
 from corpus import clang_sources, inductor, triton_sources
-from corpus.builder import KernelSet
+from corpus.amrex import source as amrex
+from corpus.builder import KernelSet, Unit
 from corpus.science import cupy, gprmax, openmm, silx, viennacl
 from tools.toolchain import CACHE
 
@@ -30,9 +32,13 @@ SCIENCE = KernelSet(
         "openmm": openmm.units,
     },
 )
-INDUCTOR = KernelSet(CACHE / "inductor", {"inductor": inductor.units})
-# PyTorch comes from conda-forge.
-SETS = (CORPUS, SCIENCE, *[INDUCTOR] * bool(shutil.which("micromamba")))
+INDUCTOR = KernelSet(
+    CACHE / "networks",
+    {f"inductor-{name}": partial(inductor.units, name) for name in inductor.NETWORKS},
+)
+AMREX = KernelSet(CACHE / "amrex", {"amrex": amrex.units})
+# PyTorch and AMReX come from conda-forge.
+SETS = (CORPUS, SCIENCE, *[INDUCTOR, AMREX] * bool(shutil.which("micromamba")))
 
 # A third of the sources. No rule or constant of the planner is ever fitted on them, so
 # their figures say what to expect of kernels that it has not seen.
@@ -43,13 +49,29 @@ HELD_OUT = (
     "viennacl",
     "amrex",
     "inductor-vit",
-    "inductor-mobilenet",
+    "inductor-efficientnet",
 )
 
 
 def source_of(file: str | Path) -> str:
     """Files are named SOURCE.KERNEL.ll."""
     return Path(file).name.partition(".")[0]
+
+
+def unit_of(file: Path) -> Unit:
+    """The compilation that gave SOURCE.UNIT[.KERNEL].ll."""
+    source, name = [*file.name.split("."), ""][:2]
+    for unit in units_of(source):
+        if unit.name == name:
+            return unit
+    raise ValueError(f"{file} is no kernel of the benchmark's")
+
+
+@cache
+def units_of(source: str) -> list[Unit]:
+    return [
+        unit for it in SETS if source in it.sources for unit in it.sources[source]()
+    ]
 
 
 def is_science(file: str | Path) -> bool:

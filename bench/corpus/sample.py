@@ -11,8 +11,9 @@ from pathlib import Path
 
 from corpus import triton_sources
 from corpus.builder import Unit, build_unit
-from gepsink._kernels.user_file import SOURCE_SUFFIXES, Source
-from tools.pinned import CLANG
+from corpus.clang_frontend import Cuda, OpenCl
+from gepsink._kernels.clang import PORTABLE
+from gepsink._kernels.user_file import SOURCE_SUFFIXES
 from tools.toolchain import ROOT, SetupError, ToolError
 
 TRITON_KERNELS = (
@@ -30,10 +31,14 @@ def units() -> Iterator[tuple[str, Unit]]:
         yield f"triton.{name}", triton[name]
     for file in sorted((ROOT / "examples").iterdir()):
         if file.suffix in SOURCE_SUFFIXES:
-            yield (
-                f"examples.{file.stem}",
-                Unit(file.stem, Source(CLANG, file, []).compile),
+            source, options = file.read_text(), [f"-I{file.parent}"]
+            is_opencl = file.suffix == ".cl"
+            program = (
+                OpenCl(source, options)
+                if is_opencl
+                else Cuda(source, [*PORTABLE, *options])
             )
+            yield f"examples.{file.stem}", Unit(file.stem, program)
 
 
 def main() -> int:

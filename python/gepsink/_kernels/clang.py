@@ -1,4 +1,4 @@
-"""The options with which clang turns OpenCL, CUDA and HIP into optimized LLVM IR."""
+"""The options with which clang turns OpenCL, CUDA and HIP into optimized code."""
 
 import re
 from dataclasses import dataclass
@@ -9,12 +9,15 @@ from gepsink._toolchain.process import run
 from gepsink._toolchain.tools import Tools
 
 SHIM = Path(__file__).resolve().parent / "shim"
-EMIT_IR = ["-O3", "-w", "-S", "-emit-llvm", "-o", "-"]
+OPTIMIZE = ["-O3", "-w"]
+EMIT_IR = ["-S", "-emit-llvm", "-o", "-"]
 OPENCL_TARGET_OPTIONS = {
     AMDGPU: ["--target=amdgcn-amd-amdhsa", f"-mcpu={AMDGPU}", "-nogpulib"],
     NVPTX: ["--target=nvptx64--nvidiacl", f"-march={NVPTX}"]
     + ["-Xclang", "-target-feature", "-Xclang", "+ptx80"],
 }
+# With these, the same source is CUDA and HIP.
+PORTABLE = [f"-I{SHIM / 'portable'}", "-include", "hip/hip_runtime.h"]
 LIBCLC = {AMDGPU: "amdgcn-amd-amdhsa.bc", NVPTX: "nvptx64--nvidiacl.bc"}
 
 
@@ -43,7 +46,7 @@ class Clang:
         libraries = [self.subgroup_library(target), self.libclc(target)]
         if target == NVPTX:
             libraries.append(self.tools.libdevice())
-        options = [*EMIT_IR, *OPENCL_TARGET_OPTIONS[target], "-x", "cl"]
+        options = [*OPTIMIZE, *EMIT_IR, *OPENCL_TARGET_OPTIONS[target], "-x", "cl"]
         options += ["-fgnu89-inline", "-Wno-error=incompatible-pointer-types"]
         options += ["-Xclang", "-disable-llvm-passes"]
         for library in libraries:
@@ -61,7 +64,7 @@ class Clang:
             language += [f"-I{SHIM / 'hip'}", "-include", "cuda_runtime.h"]
         common = ["--cuda-device-only", f"--offload-arch={target}", "-cuid=gepsink"]
         common += ["-std=c++17", "-DNDEBUG"]
-        return [*EMIT_IR, *common, *language]
+        return [*OPTIMIZE, *common, *language]
 
 
 def allow_inlining(ir: str) -> str:
@@ -78,4 +81,4 @@ def allow_inlining(ir: str) -> str:
 def optimizer_options(target: str) -> list[str]:
     """Options that optimize IR with every function inlined, as a driver would."""
     inline = ["-mllvm", "-inline-threshold=100000"]
-    return [*EMIT_IR, *OPENCL_TARGET_OPTIONS[target], *inline, "-x", "ir"]
+    return [*OPTIMIZE, *OPENCL_TARGET_OPTIONS[target], *inline, "-x", "ir"]

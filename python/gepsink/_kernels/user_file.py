@@ -7,7 +7,13 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from gepsink._kernels.clang import SHIM, Clang, allow_inlining, optimizer_options
+from gepsink._kernels.clang import (
+    EMIT_IR,
+    PORTABLE,
+    Clang,
+    allow_inlining,
+    optimizer_options,
+)
 from gepsink._kernels.ir import AMDGPU, NVPTX, llc_options_comment, read_target
 from gepsink._toolchain.process import SetupError, ToolError, run
 from gepsink._toolchain.tools import Need, Tools
@@ -49,10 +55,10 @@ class Source:
         load = [f"-fpass-plugin={plugin}"] if plugin else []
         if file.suffix == ".cl":
             ir = clang([*self.clang.opencl_options(target), *options, file])
-            optimizer = optimizer_options(target)
+            optimizer = [*optimizer_options(target), *EMIT_IR]
             return clang([*optimizer, *options, *load, "-"], allow_inlining(ir))
-        shim = [f"-I{SHIM / 'portable'}", "-include", "hip/hip_runtime.h"]
-        return clang([*self.clang.cuda_options(target), *shim, *options, *load, file])
+        cuda = [*self.clang.cuda_options(target), *EMIT_IR]
+        return clang([*cuda, *PORTABLE, *options, *load, file])
 
 
 def read_ir(tools: Tools, file: Path) -> str:

@@ -1,0 +1,1 @@
+"""The multigrid kernels of AMReX, with its own headers and launch loops."""
