@@ -8,7 +8,7 @@ from functools import partial
 from gepsink._execute import machine
 from gepsink._execute.code_object import compile_kernel
 from gepsink._execute.evidence import Case, Evidence
-from gepsink._execute.launch import MAX_GRID_THREADS, Launch
+from gepsink._execute.launch import Launch
 from gepsink._execute.referee import Referee, start_referee
 from gepsink._execute.signature import Kind, read_signature
 from gepsink._execute.wild import REACH, STEP_GROWTH, STEP_SLACK
@@ -27,11 +27,6 @@ MAX_ARGUMENTS = 8
 
 # Sets one number of a launch.
 Knob = Callable[[int], Launch]
-
-
-def with_value(launch: Launch, slot: int, value: int) -> Launch:
-    values = (*launch.values[:slot], value, *launch.values[slot + 1 :])
-    return replace(launch, values=values)
 
 
 def with_blocks(launch: Launch, count: int) -> Launch:
@@ -71,7 +66,7 @@ class Finder:
         return cases
 
     def cases(self, ordinary: Launch) -> Iterator[Case]:
-        most = MAX_GRID_THREADS // ordinary.block[0]
+        most = self.probe.code.max_groups(0, ordinary.block)
         grids = self.straddle(partial(with_blocks, ordinary), most)
         yield from self.defined(grids)
         # At a large size, only a large grid soon ends a loop over it.
@@ -80,7 +75,7 @@ class Finder:
         integers = [(at, slot) for at, slot in slots if slot.kind is Kind.INTEGER]
         for index, slot in integers[:MAX_ARGUMENTS]:
             for launch in (wide, ordinary):
-                knob = partial(with_value, launch, index)
+                knob = partial(launch.with_value, index)
                 if found := self.defined(self.straddle(knob, 256**slot.size // 2 - 1)):
                     yield from found
                     break
@@ -97,7 +92,7 @@ def with_boundary(
     first = evidence.cases[0]
     limit = STEP_GROWTH * first.outcome.steps // first.outcome.waves + STEP_SLACK
     ordinary = replace(first.launch, reach=REACH, step_limit=limit)
-    code = compile_kernel(TOOLS, GUARD.sub(PROBE, guarded), read_target(ir).options)
+    code = compile_kernel(TOOLS, GUARD.sub(PROBE, guarded), read_target(ir))
     with (
         start_referee(TOOLS, ir) as referee,
         machine.start(code, read_signature(ir)) as probe,

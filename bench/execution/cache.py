@@ -11,7 +11,6 @@ from gepsink._execute import (
     evidence,
     launch,
     machine,
-    model,
     referee,
     sanitizer,
     search,
@@ -25,14 +24,18 @@ from gepsink._execute.stock import Stock, digest, run_stock
 from tools.pinned import TOOLS
 from tools.toolchain import CACHE, ROOT, ToolError, llvm_version, write_atomically
 
-METHOD = (code_object, known_launches, launch, machine, model, search, signature, stock)
+METHOD = (code_object, known_launches, launch, machine, search, signature, stock)
 WILD_METHOD = (evidence, referee, sanitizer, text, wild)
 
 
 @functools.cache
 def method_version() -> str:
     """Everything besides the kernel that stock's results depend on."""
-    files = sorted((ROOT / "check/execute/interpreter").iterdir())
+    files = [
+        file
+        for folder in ("interpreter", "src")
+        for file in sorted((ROOT / "check/execute" / folder).rglob("*.*"))
+    ]
     files += [Path(str(module.__file__)) for module in METHOD]
     return digest(llvm_version() + "".join(file.read_text() for file in files))
 
@@ -54,7 +57,7 @@ def recall_evidence(name: str, ir: str) -> Evidence:
     method = "".join(Path(str(module.__file__)).read_text() for module in WILD_METHOD)
     entry = CACHE / "evidence" / f"{digest(method_version() + method + name + ir)}.json"
     if not entry.exists():
-        if (ordinary := recall_stock(name, ir)).obstacle:
+        if (ordinary := recall_stock(name, ir)).obstacle or not ordinary.launch:
             raise ToolError(ordinary.obstacle)
         found = evidence.gather(TOOLS, ir, ordinary.launch)
         write_atomically(entry, json.dumps(asdict(found)))

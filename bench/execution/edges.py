@@ -21,9 +21,10 @@ DIVISORS = (3, 7, 255, 1000, -3, 4095, 0x7FFFFF)
 
 
 class Generator(Writer):
-    def __init__(self, seed: int, is_twin: bool) -> None:
-        super().__init__(seed, is_twin, PARAMETERS)
-        self.slots = self.define("alloca [2 x i64], addrspace(5)")
+    def __init__(self, seed: int, processor: str, is_twin: bool) -> None:
+        super().__init__(seed, processor, is_twin, PARAMETERS)
+        private = f"addrspace({self.spelling.private})"
+        self.slot = f"ptr {private} {self.define(f'alloca [2 x i64], {private}')}"
         first = self.op("mul nuw nsw", 64, self.resize(self.group, 32, 64), THREADS)
         self.index = self.op("add nuw nsw", 64, first, self.resize(self.thread, 32, 64))
         inside = self.op("icmp slt", 64, self.index, "%count")
@@ -89,9 +90,8 @@ class Generator(Writer):
         return value
 
     def reloaded(self, width: int, value: str) -> str:
-        slot = f"ptr addrspace(5) {self.slots}"
-        self.emit(f"store i{width} {value}, {slot}")
-        return self.define(f"load i{width}, {slot}")
+        self.emit(f"store i{width} {value}, {self.slot}")
+        return self.define(f"load i{width}, {self.slot}")
 
     def divisor(self, width: int, signed: bool, bits: int = 0) -> str:
         if self.random.random() < 0.25:
@@ -165,8 +165,8 @@ class Generator(Writer):
         self.end_loop(32, counter, "%trips", self.digest)
 
 
-def module(seed: int, is_twin: bool) -> str:
-    it = Generator(seed, is_twin)
+def module(seed: int, processor: str, is_twin: bool) -> str:
+    it = Generator(seed, processor, is_twin)
     kinds = [it.division, it.product, it.sum_of_products, it.rejoined, it.stepped]
     for kind in it.random.choices([*kinds, it.multiples], (4, 2, 1, 1, 1, 1), k=3):
         kind()

@@ -4,28 +4,34 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from execution import edges, halos, lanes, ordinary
+from execution.dialect import LANGUAGE_OPTIONS
 from gepsink._execute import machine
 from gepsink._execute.code_object import compile_kernel
 from gepsink._execute.evidence import Case, Evidence, gather
 from gepsink._execute.launch import Launch
 from gepsink._execute.signature import read_signature
-from gepsink._kernels.ir import AMDGPU
+from gepsink._kernels.ir import AMDGPU, read_target
 from tools.pinned import TOOLS
 from tools.toolchain import ToolError, llvm_tool, run
 
 
 @dataclass(frozen=True)
-class Hip:
-    """Its launch is stretched into wild ones, of which the defined ones count."""
+class Source:
+    """HIP or CUDA. Its launch is stretched into wild ones, and the defined count."""
 
-    source: Callable[[int], str]
+    source: Callable[[int, str], str]  # from a seed and a processor
     launch: Launch
 
-    def module(self, seed: int) -> str:
-        hip = ["-x", "hip", "-nogpuinc", "-nogpulib", "--cuda-device-only"]
-        options = [*hip, "-cuid=gepsink", f"--offload-arch={AMDGPU}", "-O3", "-S"]
+    def module(self, seed: int, processor: str = AMDGPU) -> str:
+        options = [
+            *LANGUAGE_OPTIONS[processor],
+            f"--offload-arch={processor}",
+            "-O3",
+            "-S",
+        ]
+        options += ["-nogpuinc", "-nogpulib", "--cuda-device-only", "-cuid=gepsink"]
         command = [str(llvm_tool("clang")), *options, "-emit-llvm", "-o", "-", "-"]
-        return run(command, stdin=self.source(seed)).stdout
+        return run(command, stdin=self.source(seed, processor)).stdout
 
     def evidence(self, seed: int, ir: str) -> Evidence:
         evidence = gather(TOOLS, ir, self.launch)
@@ -42,43 +48,41 @@ class Ir:
     the operands that matter. Where stock is wrong, a plan may also write what it does.
     """
 
-    generate: Callable[[int, bool], str]  # from a seed, and whether it is the twin
+    generate: Callable[[int, str, bool], str]  # the last says whether it is the twin
     launches: Sequence[Launch]
 
-    def source(self, seed: int) -> str:
-        return self.generate(seed, False)
+    def source(self, seed: int, processor: str = AMDGPU) -> str:
+        return self.generate(seed, processor, False)
 
     module = source
 
     def run(self, ir: str) -> list[machine.Outcome]:
-        code = compile_kernel(TOOLS, ir, [f"-mcpu={AMDGPU}"])
+        code = compile_kernel(TOOLS, ir)
         with machine.start(code, read_signature(ir)) as loaded:
             return [loaded.run(launch) for launch in self.launches]
 
     def evidence(self, seed: int, ir: str) -> Evidence:
-        rights, cases = self.run(self.generate(seed, True)), []
+        twin = self.generate(seed, read_target(ir).name, True)
+        rights, cases = self.run(twin), []
         for launch, right, stock in zip(
             self.launches, rights, self.run(ir), strict=True
         ):
             if fault := right.fault or ", ".join(right.hazards):
                 raise ToolError(f"the generator is at fault: {fault}")
-            wrong = stock.changes if stock.changes != right.changes else None
+            wrong = stock.outputs if stock.outputs != right.outputs else None
             cases.append(Case("a launch of its own", launch, right, wrong))
         return Evidence(cases)
 
 
-LANES, ORDINARY = Hip(lanes.source, lanes.LAUNCH), Hip(ordinary.source, ordinary.LAUNCH)
+LANES = Source(lanes.source, lanes.LAUNCH)
+ORDINARY = Source(ordinary.source, ordinary.LAUNCH)
 EDGES, HALOS = Ir(edges.module, edges.LAUNCHES), Ir(halos.module, halos.LAUNCHES)
 KINDS = (LANES, EDGES, HALOS, ORDINARY, EDGES, HALOS, EDGES, HALOS)
 
 
-def kind(seed: int) -> Hip | Ir:
+def kind(seed: int) -> Source | Ir:
     return KINDS[seed % len(KINDS)]
 
 
-def source(seed: int) -> str:
-    return kind(seed).source(seed)
-
-
-def module(seed: int) -> str:
-    return kind(seed).module(seed)
+def module(seed: int, processor: str = AMDGPU) -> str:
+    return kind(seed).module(seed, processor)

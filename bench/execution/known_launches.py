@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 
 from corpus.clang_sources import ggml_root
-from gepsink._execute.code_object import CodeObject
-from gepsink._execute.launch import Launch, Triple, Value
+from gepsink._execute.code_object import CodeObject, Triple
+from gepsink._execute.launch import Launch, Value
 from gepsink._execute.machine import Machine, Outcome
 from gepsink._execute.search import search
 from gepsink._execute.signature import Kind, Signature
@@ -133,8 +133,8 @@ def known_launch(name: str, code: CodeObject, signature: Signature) -> Launch | 
             values.append(next(integers))
         else:
             values.append(0.75 if slot.kind is Kind.FLOAT else 0)
-    largest = (code.metadata[".max_flat_workgroup_size"], 1, 1)
-    x, y, z = code.metadata.get(".reqd_workgroup_size") or recipe.block or largest
+    required = code.required_block or signature.required_block
+    x, y, z = required or recipe.block or (code.max_threads, 1, 1)
     return Launch((x, y, z), (4, 4, 4), recipe.groups, tuple(values), False, STEP_LIMIT)
 
 

@@ -8,21 +8,19 @@ import random
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from execution.dialect import MACROS
 from gepsink._execute.launch import Launch
+from gepsink._kernels.ir import AMDGPU
 
-# One wave and a half.
+# One wave and a half, or three warps.
 THREADS = 96
 LAUNCH = Launch(
     (THREADS, 1, 1), (4, 1, 1), ((0, 0, 0), (3, 0, 0)), ("floats", "floats", 5, 200)
 )
-HEAD = f"""#define GPU(name) __builtin_amdgcn_##name
-#define BARRIER \\
-  GPU(fence)(__ATOMIC_RELEASE, "workgroup"), GPU(s_barrier)(), \\
-  GPU(fence)(__ATOMIC_ACQUIRE, "workgroup")
-extern "C" __attribute__((global, amdgpu_flat_work_group_size(1, {THREADS})))
+HEAD = f"""extern "C" KERNEL({THREADS})
 void generated(const unsigned *in, unsigned *out, int n, int stride) {{
   __attribute__((shared)) unsigned tile[8 * {THREADS}];
-  int thread = GPU(workitem_id_x)(), group = GPU(workgroup_id_x)();
+  int thread = THREAD, group = GROUP;
   int id = group * {THREADS} + thread;
   unsigned hash = id;"""
 # They straddle the reach of a global access's offset.
@@ -31,9 +29,10 @@ MAX_DEPTH = 2
 
 
 class Generator:
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: int, processor: str) -> None:
         self.random = random.Random(seed)
-        self.lines = [HEAD]
+        self.lines = [MACROS[processor], HEAD]
+        self.is_amdgpu = processor == AMDGPU
         self.values = ["thread", "id", "group", "n", "stride"]
         self.depth, self.has_all_lanes = 0, True
 
@@ -100,6 +99,19 @@ class Generator:
         self.define(self.random.choice(calls))
         self.loads()
 
+    def shuffle_warp(self) -> None:
+        """CUDA does not say which lanes are active together, so all must take part."""
+        data, step = f"thread + {self.index()}", self.random.randrange(1, 32)
+        calls = (
+            f"GPU(shfl_sync_bfly_i32)(-1, {data}, {step}, 31)",
+            f"GPU(shfl_sync_down_i32)(-1, {data}, {step}, 31)",
+            f"GPU(shfl_sync_idx_i32)(-1, {data}, {step}, 31)",
+            f"GPU(redux_sync_max)({data}, -1)",
+            f"__builtin_popcount(GPU(vote_ballot_sync)(-1, ({data}) & 2))",
+        )
+        self.define(self.random.choice(calls))
+        self.loads()
+
     def branch(self) -> None:
         with self.block(f"if ((thread + {self.value()}) % 3)", diverges=True):
             self.statements(1)
@@ -142,16 +154,19 @@ class Generator:
             self.use(*(f"in[GPU(readlane)({row}, {counter} / 2)]" for row in rows))
 
     def statements(self, count: int) -> None:
-        kinds: list[Callable[[], None]] = [self.loads, self.stores, self.shuffle]
+        kinds: list[Callable[[], None]] = [self.loads, self.stores]
+        if self.is_amdgpu:
+            kinds.append(self.shuffle)
         if self.depth < MAX_DEPTH:
             kinds += [self.branch, self.uniform_loop, self.divergent_loop]
         if self.has_all_lanes:
-            kinds += [self.exchange, self.read_lanes_that_left]
+            reads = self.read_lanes_that_left if self.is_amdgpu else self.shuffle_warp
+            kinds += [self.exchange, reads]
         for kind in self.random.sample(kinds, count):
             kind()
 
 
-def source(seed: int) -> str:
-    generator = Generator(seed)
+def source(seed: int, processor: str = AMDGPU) -> str:
+    generator = Generator(seed, processor)
     generator.statements(4)
     return "\n".join([*generator.lines, "  out[id * 64L] = hash;", "}\n"])

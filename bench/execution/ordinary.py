@@ -5,7 +5,9 @@ Each element's thread puts all that it loads or divides into one hash, and store
 
 import random
 
+from execution.dialect import MACROS
 from gepsink._execute.launch import Launch
+from gepsink._kernels.ir import AMDGPU
 
 THREADS = 128
 LAUNCH = Launch(
@@ -14,14 +16,13 @@ LAUNCH = Launch(
     ((0, 0, 0), (2, 0, 0)),
     ("floats", "floats", "floats", 700, 37, 41, 5, 3),
 )
-HEAD = f"""#define GPU(name) __builtin_amdgcn_##name
-typedef unsigned long size_t;
-extern "C" __attribute__((global, amdgpu_flat_work_group_size(1, {THREADS})))
+HEAD = f"""typedef unsigned long size_t;
+extern "C" KERNEL({THREADS})
 void generated(const unsigned *in, const unsigned char *bytes, unsigned *out,
                size_t count, size_t width, long pitch, int rows, unsigned depth) {{
-  size_t threads = GPU(workgroup_size_x)();
-  size_t first = GPU(workgroup_id_x)() * threads + GPU(workitem_id_x)();
-  size_t blocks = *(const unsigned *)GPU(implicitarg_ptr)();"""
+  size_t threads = GROUP_SIZE;
+  size_t first = GROUP * threads + THREAD;
+  size_t blocks = GROUPS;"""
 LOOPS = (
     "for (size_t i = first; i < count; i += blocks * threads)",
     "for (long i = first; i < (long)count; i += blocks * threads)",
@@ -73,11 +74,11 @@ class Generator:
         self.emit(f"  hash = hash * 31 + in[((unsigned)i + (unsigned)k) / {divisor}];")
 
 
-def source(seed: int) -> str:
+def source(seed: int, processor: str = AMDGPU) -> str:
     it = Generator(seed)
     it.divisions()
     kinds = [it.unless_zero, it.rejoined, it.stencil, it.clamped, it.inner_loop]
     for kind in it.random.sample(kinds, 3):
         kind()
     it.emit("out[i] = hash + row - column;")
-    return "\n".join([*it.lines, "  }", "}\n"])
+    return "\n".join([MACROS[processor], *it.lines, "  }", "}\n"])

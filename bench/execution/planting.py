@@ -19,6 +19,10 @@ from tools.toolchain import llvm_tool, run
 CASTS = ("zext", "sext", "trunc", "addrspacecast", "inttoptr", "ptrtoint")
 # The operand of a buffer intrinsic that follows its resource.
 BUFFER_OFFSET = re.compile(rf"ptr\.buffer\.\w.*ptr addrspace\(8\) [^,]*, i32 ({NAME})")
+# That of Triton's inline assembly for a load, a store or an atomic.
+ASM_POINTER = re.compile(
+    rf'asm sideeffect ".*\.global.*".*[( ](ptr addrspace\(1\)) ({NAME})'
+)
 CONSTANT = re.compile(r"(?:i\d+ )?(-?\d+)")
 
 
@@ -86,6 +90,8 @@ def rename(line: str, name: str, copy: int) -> str:
 def address_of(it: Instruction) -> tuple[str, str] | None:
     if it.pointer:
         return text.typed(it.pointer)
+    if found := ASM_POINTER.search(it.line):
+        return found[1], found[2]
     found = BUFFER_OFFSET.search(it.line)
     return ("i32", found[1]) if found else None
 

@@ -13,9 +13,9 @@ HEADINGS = {
     "instructions": "instrs",
     "vector_alu": "VALU",
     "scratch_accesses": "scratch",
-    "lone_wave_cycles": "lone",
     "resident_waves": "waves",
-    "modelled_time": "time",
+    "warm_time": "warm",
+    "streamed_time": "stream",
 }
 SLOWER = 1.05
 RANKED_KERNELS = 5
@@ -38,6 +38,10 @@ class Results:
         return groups
 
 
+def worse_ratio(kernel: Comparison) -> float:
+    return max(kernel.warm_ratio, kernel.streamed_ratio)
+
+
 def mean_ratio(group: Sequence[Comparison], figure: str) -> float | None:
     pairs = [kernel.pair(figure) for kernel in group]
     ratios = [after / before for before, after in pairs if before and after]
@@ -49,7 +53,7 @@ def summarize(group: Sequence[Comparison]) -> dict[str, Any]:
         "kernels": len(group),
         "changed": sum(not kernel.same_code for kernel in group),
         "differ": sum(bool(kernel.differences) for kernel in group),
-        "slower": sum(kernel.time_ratio > SLOWER for kernel in group),
+        "slower": sum(worse_ratio(kernel) > SLOWER for kernel in group),
         "geomeans": {figure: mean_ratio(group, figure) for figure in HEADINGS},
     }
 
@@ -70,7 +74,8 @@ def print_table(results: Results) -> None:
 
 
 def print_kernel(kernel: Comparison) -> None:
-    print(f"  {Path(kernel.file).stem}: time x{kernel.time_ratio:.3f}")
+    times = f"warm x{kernel.warm_ratio:.3f}, streamed x{kernel.streamed_ratio:.3f}"
+    print(f"  {Path(kernel.file).stem}: {times}")
     changes = (
         "{} {:.10g} -> {:.10g}".format(
             heading, *(round(v, 2) for v in kernel.pair(figure))
@@ -88,11 +93,11 @@ def print_summary(results: Results) -> None:
         "total scratch accesses: {} -> {}".format(*map(sum, zip(*scratch, strict=True)))
     )
     print(f"median coverage: {median(kernel.coverage for kernel in kernels):.0%}")
-    slower = sum(kernel.time_ratio > SLOWER for kernel in kernels)
+    slower = sum(worse_ratio(kernel) > SLOWER for kernel in kernels)
     print(f"\n== more than {SLOWER - 1:.0%} slower: {slower} kernels; the worst:")
-    ranked = sorted(kernels, key=lambda kernel: kernel.time_ratio, reverse=True)
+    ranked = sorted(kernels, key=worse_ratio, reverse=True)
     for kernel in ranked[:RANKED_KERNELS]:
-        if kernel.time_ratio > 1:
+        if worse_ratio(kernel) > 1:
             print_kernel(kernel)
 
 

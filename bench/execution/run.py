@@ -1,4 +1,4 @@
-"""Execute gfx942 kernels on the CPU, with and without a pass pipeline.
+"""Execute gfx942 and sm_90 kernels on the CPU, with and without a pass pipeline.
 
 The exit status is 1 if any output differs or a candidate fails where stock does
 not, 2 if the run could not start or no kernel ran, and otherwise 0, however good
@@ -21,9 +21,10 @@ from execution.kernels import (
     run_passes,
 )
 from execution.report import Results, print_report, write_json
+from gepsink._execute.code_object import PROCESSORS
 from gepsink._program import GepsinkError
 from scoring.scorer import find_files
-from tools.toolchain import AMDGPU, SetupError
+from tools.toolchain import SetupError
 
 
 def substitute(other: Path) -> Transform:
@@ -44,6 +45,11 @@ def parse_arguments() -> argparse.Namespace:
         type=Path,
         metavar="OTHER.ll",
         help="take this file, which has the same signature, as the candidate",
+    )
+    parser.add_argument(
+        "--real",
+        action="store_true",
+        help="run each kernel's real launch, in place of an invented one",
     )
     parser.add_argument(
         "--match",
@@ -83,10 +89,11 @@ def execute(arguments: argparse.Namespace) -> int:
         transform = substitute(arguments.against)
     else:
         transform = run_passes(arguments.plugin, arguments.passes)
+    compare = partial(compare_file, transform=transform, real=arguments.real)
     with ThreadPoolExecutor(arguments.jobs) as pool:
-        compared = list(pool.map(partial(compare_file, transform=transform), files))
+        compared = list(pool.map(compare, files))
     if not any(compared):
-        raise SetupError(f"no {AMDGPU} .ll file matches")
+        raise SetupError(f"no .ll file for {' or '.join(PROCESSORS)} matches")
     results = Results(
         kernels=[result for result in compared if isinstance(result, Comparison)],
         failures=[result for result in compared if isinstance(result, Failure)],

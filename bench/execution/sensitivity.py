@@ -37,7 +37,7 @@ NO_LAUNCH = "not executed: the kernel has no launch with a defined result"
 
 
 def traps(judge: Judge, probe: str) -> bool:
-    code = compile_kernel(TOOLS, probe, judge.options)
+    code = compile_kernel(TOOLS, probe, judge.target)
     return any(wrong.startswith("trap") for _, wrong in judge.run(code))
 
 
@@ -55,7 +55,7 @@ def is_proved_right(plant: Plant) -> bool:
 
 
 def fate(judge: Judge, plant: Plant) -> str:
-    code = compile_kernel(TOOLS, plant.wrong_module(), judge.options)
+    code = compile_kernel(TOOLS, plant.wrong_module(), judge.target)
     if judge.judge_code(code).faults:
         return NOTICED
     if not traps(judge, plant.probe()):

@@ -1,30 +1,62 @@
 """Write the IR of a generated kernel."""
 
 import random
+from dataclasses import dataclass
 
-from gepsink._kernels.ir import AMDGPU
+from gepsink._kernels.ir import AMDGPU, NVPTX
 
 THREADS = 256
-TAIL = f"""}}
 
-attributes #0 = {{ "target-cpu"="{AMDGPU}"
-                  "amdgpu-flat-work-group-size"="1,{THREADS}" }}
-"""
+
+@dataclass(frozen=True)
+class Spelling:
+    triple: str
+    kernel: str
+    attributes: str
+    thread: str
+    group: str
+    private: int  # the address space of an alloca
+    registers: dict[int, str]  # the constraint for each width
+
+
+SPELLINGS = {
+    AMDGPU: Spelling(
+        "amdgcn-amd-amdhsa",
+        "amdgpu_kernel",
+        f'"amdgpu-flat-work-group-size"="1,{THREADS}"',
+        "amdgcn.workitem.id.x",
+        "amdgcn.workgroup.id.x",
+        5,
+        {32: "v", 64: "v"},
+    ),
+    NVPTX: Spelling(
+        "nvptx64-nvidia-cuda",
+        "ptx_kernel",
+        f'"target-features"="+ptx80" "nvvm.maxntid"="{THREADS}"',
+        "nvvm.read.ptx.sreg.tid.x",
+        "nvvm.read.ptx.sreg.ctaid.x",
+        0,
+        {32: "r", 64: "l"},
+    ),
+}
 
 
 class Writer:
     """With `is_twin`, the back end can see nothing of what passes `watched`."""
 
-    def __init__(self, seed: int, is_twin: bool, parameters: str) -> None:
+    def __init__(
+        self, seed: int, processor: str, is_twin: bool, parameters: str
+    ) -> None:
         self.random, self.is_twin = random.Random(seed), is_twin
+        self.processor, self.spelling = processor, SPELLINGS[processor]
         self.lines = [
-            'target triple = "amdgcn-amd-amdhsa"\n',
-            f"define amdgpu_kernel void @generated({parameters}) #0 {{",
+            f'target triple = "{self.spelling.triple}"\n',
+            f"define {self.spelling.kernel} void @generated({parameters}) #0 {{",
             "entry:",
         ]
         self.block = "%entry"
-        self.thread = self.define("call i32 @llvm.amdgcn.workitem.id.x()")
-        self.group = self.define("call i32 @llvm.amdgcn.workgroup.id.x()")
+        self.thread = self.define(f"call i32 @llvm.{self.spelling.thread}()")
+        self.group = self.define(f"call i32 @llvm.{self.spelling.group}()")
 
     def emit(self, line: str) -> None:
         self.lines.append(f"  {line}")
@@ -49,7 +81,8 @@ class Writer:
     def watched(self, bits: int, value: object) -> str:
         if not self.is_twin:
             return str(value)
-        return self.define(f'call i{bits} asm "", "=v,0"(i{bits} {value})')
+        register = self.spelling.registers[bits]
+        return self.define(f'call i{bits} asm "", "={register},0"(i{bits} {value})')
 
     def label(self, name: str) -> None:
         self.lines.append(f"{name}:")
@@ -77,4 +110,5 @@ class Writer:
 
     def finish(self) -> str:
         self.emit("ret void")
-        return "\n".join([*self.lines, TAIL])
+        attributes = f'"target-cpu"="{self.processor}" {self.spelling.attributes}'
+        return "\n".join([*self.lines, f"}}\n\nattributes #0 = {{ {attributes} }}\n"])

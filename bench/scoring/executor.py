@@ -1,7 +1,7 @@
 """Adds what the executor finds to a comparison. Its results are cached."""
 
 import functools
-from dataclasses import asdict, fields, replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -34,8 +34,13 @@ def execute(file: Path, candidate: str) -> dict[str, Any]:
     if isinstance(result, NotRun):
         raise StockDoesNotRun(result.reason)
     before, after = (
-        Work(*(getattr(figures, each.name) for each in fields(Work)))
-        for figures in (result.stock, result.candidate)
+        Work(
+            modelled_time=it.warm_time,
+            instructions=it.instructions,
+            vector_alu=it.vector_alu,
+            scratch_accesses=it.scratch_accesses,
+        )
+        for it in (result.stock, result.candidate)
     )
     return asdict(Executed(before, after, result.same_code, result.differences))
 

@@ -85,7 +85,7 @@ def executed(file: Path, plugin: Path, everything: Row) -> list[Timed]:
         if not isinstance(result, Comparison):
             return []
         plans.append(
-            Timed(tried["plan_name"], tried["modelled_time"], result.time_ratio)
+            Timed(tried["plan_name"], tried["modelled_time"], result.warm_ratio)
         )
     return plans
 

@@ -1,4 +1,4 @@
-//! Compiles the interpreter, which needs `_Float16`: GCC 12, clang 15 or later.
+//! Compiles the interpreters, which need `_Float16`: clang 15, or GCC 12 on x86-64 and 13 on Arm.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -13,31 +13,35 @@ fn clang() -> Option<PathBuf> {
     (env::var_os("CXX").is_none() && path.exists()).then_some(path)
 }
 
+/// One unit for all the files of some folders, which reads the standard library's headers once.
+fn unit(name: &str, folders: &[&str]) -> PathBuf {
+    let mut includes = Vec::new();
+    for folder in folders.iter().map(Path::new) {
+        for entry in fs::read_dir(Path::new(SOURCES).join(folder)).expect("a folder of the source")
+        {
+            let file = folder.join(entry.expect("a readable entry").file_name());
+            if file.extension().is_some_and(|suffix| suffix == "cpp") {
+                includes.push(format!("#include \"{}\"\n", file.display()));
+            }
+        }
+    }
+    includes.sort();
+    let unit = Path::new(&env::var_os("OUT_DIR").expect("cargo sets it")).join(name);
+    fs::write(&unit, includes.concat()).expect("the build folder is writable");
+    unit
+}
+
 fn main() {
     println!("cargo::rerun-if-changed={SOURCES}");
-    println!("cargo::rustc-check-cfg=cfg(avx2)");
-    let mut includes: Vec<_> = fs::read_dir(SOURCES)
-        .expect("the interpreter is part of the source tree")
-        .map(|entry| entry.expect("a readable entry").file_name())
-        .filter(|name| Path::new(name).extension().is_some_and(|suffix| suffix == "cpp"))
-        .map(|name| format!("#include \"{}\"\n", name.display()))
-        .collect();
-    includes.sort();
-    // One unit reads the standard library's headers once.
-    let unit = Path::new(&env::var_os("OUT_DIR").expect("cargo sets it")).join("interpreter.cpp");
-    fs::write(&unit, includes.concat()).expect("the build folder is writable");
-
+    if cfg!(clippy) {
+        return;
+    }
     let mut build = cc::Build::new();
-    build.cpp(true).std("c++2b").opt_level(2).warnings(false).file(unit).include(SOURCES);
+    build.cpp(true).std("c++2b").opt_level(2).warnings(false).include(SOURCES);
+    build.file(unit("gfx942.cpp", &["gfx942"])).file(unit("sm_90.cpp", &["sm_90", "."]));
     build.flag("-ffp-contract=off").flag("-fno-math-errno");
     if let Some(clang) = clang() {
         build.compiler(clang);
-    }
-    // Without these, halves and fused multiply-adds are calls, one for each lane.
-    #[cfg(target_arch = "x86_64")]
-    if env::var("TARGET") == env::var("HOST") && is_x86_feature_detected!("avx2") {
-        build.flag("-march=x86-64-v3");
-        println!("cargo::rustc-cfg=avx2");
     }
     build.compile("gepsink_interpreter");
 }

@@ -177,7 +177,7 @@ def check_row(machine, folder):
 
 
 def test_check_executes_the_plugins_machine_code_unless_told_not_to(machine):
-    (machine.folder / "k.hip").write_text(generator.LANES.source(1))
+    (machine.folder / "k.hip").write_text(generator.LANES.source(1, "gfx942"))
     words = ["check", "k.hip", "--processor=gfx942", "--trace-only", "--block=96"]
     words += ["--passes=gepsink<plan=1>"]
     result, without = machine(*words), machine(*words, "--no-execute")

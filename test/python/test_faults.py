@@ -50,7 +50,7 @@ def written(launched, code, ir):
     with machine.start(code, read_signature(ir)) as loaded:
         outcome = loaded.run(launched)
     assert outcome.words_written and not outcome.fault
-    return outcome.changes
+    return outcome.outputs
 
 
 def wrong_pipelines(ir, launched, pipelines, every_plan=False):
@@ -59,7 +59,7 @@ def wrong_pipelines(ir, launched, pipelines, every_plan=False):
     assert rewrite(tools, ir, pipelines[:1])
     modules = {"stock": ir} | rewrite(tools, ir, pipelines, every_plan)
     outputs = {
-        passes: written(launched, compile_kernel(TOOLS, module, ["-mcpu=gfx942"]), ir)
+        passes: written(launched, compile_kernel(TOOLS, module), ir)
         for passes, module in modules.items()
     }
     return [passes for passes in outputs if outputs[passes] != outputs["stock"]]

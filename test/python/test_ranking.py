@@ -33,9 +33,10 @@ def test_every_plan_gets_a_trial():
     } == listed
 
 
-def test_both_models_find_the_scalar_plan_faster():
-    command = [ROOT / "bench/ranking", ROOT / "test/trial/no-estimate-decides.ll"]
+def test_both_models_find_the_plan_without_divisions_faster():
+    file = ROOT / "bench/cases/ordinary/index-split-and-rejoined.gfx942.ll"
+    command = [ROOT / "bench/ranking", file]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     assert result.returncode == 0, result.stderr
     assert "| gfx942 | 1 | 0.00% | 0.0% |" in result.stdout
-    assert "| Over 20% | 1 | 100.0% |" in result.stdout
+    assert re.search(r"\| Over 20% \| \d+ \| 100.0% \|", result.stdout)

@@ -22,8 +22,8 @@ LOADED = """%own = getelementptr float, ptr addrspace(1) %in, i32 %lane
   """
 
 
-def judge(before, after, declarations=""):
-    stock, candidate = (kernel(body, declarations) for body in (before, after))
+def judge(before, after, declarations="", make=kernel):
+    stock, candidate = (make(body, declarations) for body in (before, after))
     evidence = partial(gather, TOOLS, stock, launch_of(n=64))
     return judge_all(TOOLS, stock, evidence, {"other": candidate})
 
@@ -68,13 +68,17 @@ def test_a_fault_that_only_another_block_or_other_data_shows(body, launch):
     assert f"with {launch}:" in fault
 
 
+def opencl_kernel(body, _declarations):
+    types = '!0 = !{!"float*", !"float*", !"int"}'
+    return kernel(body, types).replace("#0 {", "#0 !kernel_arg_type !0 {")
+
+
 def test_opencl_gets_a_global_offset():
     body = """%hidden = call ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()
   %at = getelementptr i32, ptr addrspace(4) %hidden, i32 {}
   %offset = load i32, ptr addrspace(4) %at
   %index = add i32 %id, %offset"""
-    opencl = "!opencl.ocl.version = !{!0}\n!0 = !{i32 2, i32 0}"
-    (fault,) = judge(body.format(1), body.format(2), opencl).faults
+    (fault,) = judge(body.format(1), body.format(2), make=opencl_kernel).faults
     assert "global offset (3, 1, 2)" in fault
 
 

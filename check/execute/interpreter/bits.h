@@ -66,11 +66,3 @@ template <class T> u64 toBits(T value) {
   else
     return u64(value) & lowBits(8 * sizeof(T));
 }
-
-/// SplitMix64's finalizer.
-constexpr u64 scramble(u64 value) {
-  value += 0x9e3779b97f4a7c15;
-  value = (value ^ value >> 30) * 0xbf58476d1ce4e5b9;
-  value = (value ^ value >> 27) * 0x94d049bb133111eb;
-  return value ^ value >> 31;
-}

@@ -1,8 +1,8 @@
 """Prove, trace and execute what the plugin does to the kernels of some files.
 
 Source (.cl, .cu, .hip) is compiled for gfx942 and sm_90, and IR is checked for
-its own target. The machine code for gfx942 is executed on the CPU. The exit status
-is 1 if a rewrite is wrong, 2 if the check could not run, and otherwise 0.
+its own target. The machine code for those two is executed on the CPU. The exit
+status is 1 if a rewrite is wrong, 2 if the check could not run, and otherwise 0.
 """
 
 import argparse

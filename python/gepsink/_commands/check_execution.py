@@ -1,19 +1,19 @@
-"""The part of `gepsink check` that executes the gfx942 kernels of a module."""
+"""The part of `gepsink check` that executes the kernels of a module."""
 
 import argparse
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
-from gepsink._execute import rewrites
-from gepsink._execute.code_object import LLVM_TOOLS
+from gepsink._execute import code_object, rewrites
 from gepsink._execute.evidence import Evidence
 from gepsink._execute.user_launch import Wishes, gather_for
 from gepsink._execute.verdict import Tally, judge_all
 from gepsink._kernels.ir import (
-    AMDGPU,
+    Target,
     demangle,
     isolate,
     kernel_symbols,
@@ -43,22 +43,24 @@ def parse_checker_options(words: Sequence[str]) -> argparse.Namespace:
 
 
 def read_module(tools: Tools, file: Path) -> str | None:
-    """None if it holds no kernel for the executor's processor."""
+    """None if it holds no kernel for one of the executor's processors."""
     try:
         ir = read_ir(tools, file)
     except SetupError:
         return None
-    if read_target(ir).cpu != AMDGPU or not kernel_symbols(ir):
+    if read_target(ir).name not in code_object.PROCESSORS or not kernel_symbols(ir):
         return None
     # As in the checker, so that an argument has the same name in both.
     named = run([tools.llvm_tool("opt"), "-S", "-passes=instnamer"], stdin=ir).stdout
     return llc_options_comment(ir) + named
 
 
-def lacks(tools: Tools) -> list[str]:
+def lacks(tools: Tools, target: Target) -> list[str]:
     if tools.llvm.major != VERSIONS[-1]:
         return [f"it needs LLVM {VERSIONS[-1]}, not {tools.llvm.major}"]
-    return missing(partial(tools.llvm_tool, n) for n in (*LLVM_TOOLS, "llvm-cxxfilt"))
+    return missing(
+        [*code_object.needs(tools, target), partial(tools.llvm_tool, "llvm-cxxfilt")]
+    )
 
 
 @dataclass(frozen=True)
@@ -101,12 +103,11 @@ def execute(tools: Tools, words: Sequence[str], steps: int) -> bool:
     """Print what the executor finds, and return whether a rewrite is wrong."""
     options = parse_checker_options(words)
     modules = {file: ir for file in options.files if (ir := read_module(tools, file))}
-    if not modules:
-        return False
-    if reasons := lacks(tools):
-        for reason in reasons:
-            line = f"warning: the executor is left out: {reason}"
-            print(printable(line), file=sys.stderr)
+    lacking = {file: lacks(tools, read_target(ir)) for file, ir in modules.items()}
+    for reason in dict.fromkeys(chain.from_iterable(lacking.values())):
+        line = f"warning: the executor is left out: {reason}"
+        print(printable(line), file=sys.stderr)
+    if not (modules := {file: ir for file, ir in modules.items() if not lacking[file]}):
         return False
     wishes = Wishes.parse(options.arg, options.block, options.grid, steps)
     execution, total = Execution(tools, options, wishes), Tally()

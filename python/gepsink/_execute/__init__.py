@@ -1,5 +1,6 @@
-"""Executes gfx942 machine code on the CPU, all lanes, and models its time.
+"""Finds launches for a kernel, and compares its compilations on them.
 
-It shares no code with the planner or its model. `comparison.compare` is the way in,
-check/execute is the interpreter, and docs/executor.md describes the method.
+The executor, check/execute, runs the machine code and models its time. Neither shares
+code with the planner or its model. `comparison` is the way in, and docs/executor.md
+describes the method.
 """

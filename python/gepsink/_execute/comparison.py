@@ -3,10 +3,9 @@
 from dataclasses import dataclass, replace
 
 from gepsink._execute import machine
-from gepsink._execute.code_object import compile_kernel
-from gepsink._execute.launch import FIRST_BUFFER_REGION, Launch
-from gepsink._execute.machine import Outcome
-from gepsink._execute.model import Figures, figures
+from gepsink._execute.code_object import CodeObject, compile_kernel
+from gepsink._execute.launch import Launch
+from gepsink._execute.machine import Figures, Outcome
 from gepsink._execute.signature import Signature, read_signature
 from gepsink._execute.stock import Stock, digest, run_stock
 from gepsink._kernels.ir import read_target
@@ -27,9 +26,7 @@ class CandidateError(ToolError):
 
 @dataclass(frozen=True)
 class Comparison:
-    """The figures are those of `launch`."""
-
-    launch: Launch
+    launch: Launch | None  # None if it was given
     waves: int
     coverage: float
     words_written: int
@@ -43,19 +40,17 @@ class Comparison:
         return getattr(self.stock, figure), getattr(self.candidate, figure)
 
     @property
-    def time_ratio(self) -> float:
-        return self.candidate.modelled_time / self.stock.modelled_time
+    def warm_ratio(self) -> float:
+        return self.candidate.warm_time / self.stock.warm_time
+
+    @property
+    def streamed_ratio(self) -> float:
+        return self.candidate.streamed_time / self.stock.streamed_time
 
 
-def differences(stock: Outcome, candidate: Outcome, signature: Signature) -> list[str]:
-    unmatched = set(map(tuple, stock.changes)) ^ set(map(tuple, candidate.changes))
-    names = (
-        f"argument {signature.slots[region - FIRST_BUFFER_REGION].argument}"
-        if region >= FIRST_BUFFER_REGION
-        else "global variables"
-        for region in sorted({region for region, _, _ in unmatched})
-    )
-    return list(dict.fromkeys(names))
+def differences(stock: Outcome, candidate: Outcome) -> list[str]:
+    names = sorted({*stock.outputs, *candidate.outputs})
+    return [it for it in names if stock.outputs.get(it) != candidate.outputs.get(it)]
 
 
 def check_same_arguments(stock: Signature, candidate: Signature) -> None:
@@ -67,22 +62,10 @@ def check_same_arguments(stock: Signature, candidate: Signature) -> None:
         raise ToolError("the candidate's arguments are not stock's")
 
 
-def with_allowance(launch: Launch) -> Launch:
-    return replace(launch, step_limit=STEP_ALLOWANCE * launch.step_limit)
-
-
-def compare(
-    tools: Tools, stock_ir: str, candidate_ir: str, stock: Stock | None = None
-) -> Comparison:
-    """Each text is a module with one kernel. `stock` spares the search for a launch."""
-    try:
-        stock = stock or run_stock(tools, stock_ir)
-    except ToolError as error:
-        raise StockError(str(error)) from None
-    if stock.obstacle:
+def unchanged(stock: Stock) -> Comparison:
+    if stock.obstacle or not stock.figures:
         raise StockError(stock.obstacle)
-
-    unchanged = Comparison(
+    return Comparison(
         launch=stock.launch,
         waves=stock.outcome.waves,
         coverage=stock.outcome.coverage,
@@ -93,23 +76,46 @@ def compare(
         same_code=True,
         differences=[],
     )
-    if digest(candidate_ir) == stock.printed_digest:
-        return unchanged
-    signature = read_signature(stock_ir)
+
+
+def compare_code(stock: Stock, candidate: CodeObject) -> Comparison:
+    same = unchanged(stock)
+    if candidate.digest == stock.code_digest:
+        return same
+    # The candidate may have dropped a variable that it does not read.
+    variables = stock.request.get("variables", {}).items()
+    request = {
+        **stock.request,
+        "variables": {
+            name: it for name, it in variables if name in candidate.variables
+        },
+    }
+    if "step_limit" in request:
+        request["step_limit"] *= STEP_ALLOWANCE
     try:
-        check_same_arguments(signature, read_signature(candidate_ir))
-        code = compile_kernel(tools, candidate_ir, read_target(stock_ir).options)
-        if code.digest == stock.code_digest:
-            return unchanged
-        with machine.start(code, signature) as loaded:
-            outcome = loaded.run(with_allowance(stock.launch))
+        with machine.start(candidate) as loaded:
+            outcome, figures = loaded.measure(request, same.stock.own_share)
     except ToolError as error:
         raise CandidateError(str(error)) from None
-    if outcome.fault:
+    if not figures:
         raise CandidateError(outcome.fault)
-    return replace(
-        unchanged,
-        candidate=figures(code, signature, stock.launch, outcome),
-        same_code=False,
-        differences=differences(stock.outcome, outcome, signature),
-    )
+    changed = differences(stock.outcome, outcome)
+    return replace(same, candidate=figures, same_code=False, differences=changed)
+
+
+def compare(
+    tools: Tools, stock_ir: str, candidate_ir: str, stock: Stock | None = None
+) -> Comparison:
+    """Each text is a module with one kernel. Without `stock`, a launch is invented."""
+    try:
+        stock = stock or run_stock(tools, stock_ir)
+    except ToolError as error:
+        raise StockError(str(error)) from None
+    if stock.obstacle or digest(candidate_ir) == stock.printed_digest:
+        return unchanged(stock)
+    try:
+        check_same_arguments(read_signature(stock_ir), read_signature(candidate_ir))
+        code = compile_kernel(tools, candidate_ir, read_target(stock_ir))
+    except ToolError as error:
+        raise CandidateError(str(error)) from None
+    return compare_code(stock, code)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from gepsink._execute.launch import Launch
-from gepsink._execute.machine import Outcome
+from gepsink._execute.machine import Outcome, Outputs
 from gepsink._execute.referee import Referee, StrictMachine, start_referee
 from gepsink._execute.search import NOTHING_GIVEN, Given, search
 from gepsink._execute.signature import Kind, parameter_names, read_signature
@@ -19,7 +19,7 @@ class Case:
     name: str
     launch: Launch
     outcome: Outcome  # the right one, which is stock's unless the next is set
-    stocks_mistake: list[list[int]] | None = None  # what stock writes instead
+    stocks_mistake: Outputs | None = None  # what stock writes instead
 
     def describe(self, ir: str) -> str:
         launch, names = self.launch, parameter_names(ir)

@@ -1,4 +1,4 @@
-"""Run launches of one kernel in the interpreter."""
+"""Run launches of one kernel in the executor."""
 
 import json
 import subprocess
@@ -6,13 +6,16 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 from gepsink import _program
-from gepsink._execute import launch as abi
 from gepsink._execute.code_object import PROGRAM, CodeObject
-from gepsink._execute.launch import Launch
-from gepsink._execute.signature import Kind, Signature
+from gepsink._execute.launch import Launch, Request
+from gepsink._execute.signature import NO_SLOTS, Signature
 from gepsink._toolchain.process import ToolError, first_error
+
+# For each buffer that was changed: how many words, and their digest.
+Outputs = dict[str, dict[str, int]]
 
 
 @dataclass(frozen=True)
@@ -20,26 +23,25 @@ class Outcome:
     """What one launch did. Counts are sums over its waves."""
 
     fault: str
+    outputs: Outputs
     waves: int
     steps: int
     instructions: int  # steps other than waits and no-ops
     vector_alu: int
     scratch_accesses: int
-    vector_cycles: int
-    scalar_cycles: int
-    lone_wave_cycles: int
     coverage: float  # the share of the code that ran
     repetition: float  # the same, weighted by how near it came to tens of trips
     lane_use: float
-    lds_written: int
+    wave_use: float  # the share of the waves that ran that code
+    scatter: float  # sectors an access, if the model of time counts them as they fall
     races: int
     misaligned: int
     zero_divisors: int
-    changes: list[list[int]]  # for each region written: number, words, digest
+    stray_constants: int
 
     @property
     def words_written(self) -> int:
-        return sum(words for _, words, _ in self.changes)
+        return sum(output["words"] for output in self.outputs.values())
 
     @property
     def hazards(self) -> list[str]:
@@ -48,64 +50,82 @@ class Outcome:
             "lanes race": self.races,
             "misaligned access": self.misaligned,
             "zero divisor": self.zero_divisors,
+            "constant out of bounds": self.stray_constants,
         }
         return [hazard for hazard, count in counts.items() if count]
 
 
+@dataclass(frozen=True)
+class Figures:
+    """What one compilation of a kernel costs on a launch, summed over its waves."""
+
+    instructions: int
+    vector_alu: int
+    scratch_accesses: int
+    registers: int
+    resident_waves: float
+    # By the executor's model, in cycles of one SIMD or warp scheduler.
+    warm_time: float
+    streamed_time: float
+    bounds: dict[str, float]
+    own_share: float
+
+
 class Machine:
-    """An interpreter process that holds one kernel. Its main.cpp lists the commands."""
+    """An executor's process, which holds one kernel."""
 
     def __init__(
         self, process: subprocess.Popen[str], code: CodeObject, signature: Signature
     ) -> None:
         assert process.stdin and process.stdout
-        self.commands, self.replies = process.stdin, process.stdout
+        self.launches, self.replies = process.stdin, process.stdout
         self.code, self.signature = code, signature
-        address = abi.region_address(abi.IMAGE_REGION)
-        self.send("code", address, f"{len(code.listing.encode())}\n{code.listing}")
-        image = abi.image_bytes(code, signature)
-        self.send("bytes", address, address + code.writable_from, image.hex())
 
-    def send(self, *words: object) -> None:
-        self.commands.write(" ".join(map(str, words)) + "\n")
-
-    def ask(self, *words: object) -> str:
-        self.send(*words)
-        self.commands.flush()
+    def ask(self, launch: Launch | Request, **more: object) -> Any:
+        """`more` are further fields of the executor's launch."""
+        if isinstance(launch, Launch):
+            launch = launch.request(self.code, self.signature)
+        print(json.dumps({**launch, **more}), file=self.launches, flush=True)
         if not (reply := self.replies.readline()):
             raise BrokenPipeError
-        return reply
+        return json.loads(reply)
 
-    def send_bytes(self, region: int, data: bytes) -> None:
-        address = abi.region_address(region)
-        self.send("bytes", address, address, data.hex())
+    def run(self, launch: Launch | Request) -> Outcome:
+        return Outcome(**self.ask(launch))
 
-    def run(self, launch: Launch) -> Outcome:
-        code, signature = self.code, self.signature
-        self.send_bytes(
-            abi.ARGUMENT_REGION, abi.argument_bytes(code, signature, launch)
+    def measure(
+        self, launch: Launch | Request, own_share: float | None = None
+    ) -> tuple[Outcome, Figures | None]:
+        """A launch that faults has no figures. A candidate takes stock's share."""
+        reply = self.ask(launch, time=True, own_share=own_share)
+        time = reply.pop("time", None)
+        outcome = Outcome(**reply)
+        return outcome, time and Figures(
+            instructions=outcome.instructions,
+            vector_alu=outcome.vector_alu,
+            scratch_accesses=outcome.scratch_accesses,
+            registers=self.code.registers,
+            resident_waves=time["resident_waves"],
+            warm_time=time["warm"],
+            streamed_time=time["streamed"],
+            bounds=time["bounds"],
+            own_share=time["own_share"],
         )
-        self.send_bytes(abi.PACKET_REGION, abi.dispatch_packet(launch))
-        for index, slot in enumerate(signature.slots):
-            if slot.kind is Kind.BUFFER:
-                origin = abi.buffer_address(index)
-                begin, end = origin - launch.reach[0], origin + launch.reach[1]
-                self.send("buffer", begin, origin, end, launch.values[index])
-        for group in launch.groups:
-            scalars = abi.initial_scalars(code, group)
-            self.send("group", len(scalars), *scalars)
-        lds = abi.LDS_BYTES if signature.has_dynamic_lds else code.descriptor.lds_bytes
-        scratch = code.descriptor.scratch_bytes
-        sizes = launch.step_limit, lds, scratch, *launch.block
-        return Outcome(**json.loads(self.ask("run", code.entry, *sizes, launch.fill)))
 
 
 @contextmanager
-def start(code: CodeObject, signature: Signature) -> Iterator[Machine]:
-    with tempfile.TemporaryFile("w+", errors="replace") as messages:
+def start(code: CodeObject, signature: Signature = NO_SLOTS) -> Iterator[Machine]:
+    """Only a `Launch` needs the signature; a `Request` does not."""
+    with (
+        tempfile.NamedTemporaryFile(prefix="gepsink-") as file,
+        tempfile.TemporaryFile("w+", errors="replace") as messages,
+    ):
+        file.write(code.data)
+        file.flush()
+        options = f"--kernel={code.symbol}", f"--disassembler={code.disassembler}"
         try:
             with subprocess.Popen(
-                [_program.path(PROGRAM)],
+                [_program.path(PROGRAM), *options, file.name],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=messages,
@@ -114,5 +134,5 @@ def start(code: CodeObject, signature: Signature) -> Iterator[Machine]:
                 yield Machine(process, code, signature)
         except BrokenPipeError:
             messages.seek(0)
-            cause = first_error(messages.read()) or "it crashed"
+            cause = first_error(messages.read()).removeprefix("error: ") or "it crashed"
             raise ToolError(f"{PROGRAM} failed: {cause}") from None

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from gepsink._execute import machine
 from gepsink._execute.code_object import compile_kernel
-from gepsink._execute.launch import Launch
+from gepsink._execute.launch import Launch, Request
 from gepsink._execute.machine import Machine, Outcome
 from gepsink._execute.sanitizer import sanitize
 from gepsink._execute.signature import read_signature
@@ -31,6 +31,8 @@ class Referee:
         # Of the other hazards, the sanitized copy knows which the IR allows.
         if outcome.fault or outcome.races:
             return outcome.fault or "lanes race"
+        if outcome.stray_constants:
+            return "it reads past the end of its constants"
         # The checks take some instructions for each of stock's.
         checked = self.sanitized.run(replace(launch, step_limit=16 * launch.step_limit))
         self.steps += checked.steps
@@ -43,7 +45,7 @@ class Referee:
         if objection := self.objection(launch, outcome):
             return objection
         refilled = self.run(replace(launch, fill=0x3D))
-        is_same = not refilled.fault and refilled.changes == outcome.changes
+        is_same = not refilled.fault and refilled.outputs == outcome.outputs
         return "" if is_same else "it reads what nothing has written"
 
 
@@ -54,7 +56,8 @@ class StrictMachine(Machine):
         self.referee = referee
         self.code, self.signature = referee.stock.code, referee.stock.signature
 
-    def run(self, launch: Launch) -> Outcome:
+    def run(self, launch: Launch | Request) -> Outcome:
+        assert isinstance(launch, Launch)
         start, outcome = self.referee.steps, self.referee.run(launch)
         fault = self.referee.final_objection(launch, outcome)
         return replace(outcome, fault=fault, steps=self.referee.steps - start)
@@ -62,9 +65,9 @@ class StrictMachine(Machine):
 
 @contextmanager
 def start_referee(tools: Tools, ir: str) -> Iterator[Referee]:
-    signature, options = read_signature(ir), read_target(ir).options
+    signature, target = read_signature(ir), read_target(ir)
     code, checked = (
-        compile_kernel(tools, m, options) for m in (ir, sanitize(tools, ir))
+        compile_kernel(tools, m, target) for m in (ir, sanitize(tools, ir))
     )
     with (
         machine.start(code, signature) as one,

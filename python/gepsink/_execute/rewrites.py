@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from subprocess import CompletedProcess
 
 from gepsink._kernels.ir import llc_options_comment, read_target
 from gepsink._toolchain.process import run
@@ -22,18 +23,20 @@ class Rewriter:
         self.unchanged = self.run("verify")
         self.modules: dict[str, str] = {}
 
-    def command(self, passes: str) -> list[str]:
+    def opt(self, passes: str) -> CompletedProcess[str]:
         command = [str(self.tools.llvm_tool("opt")), "-S", f"-passes={passes}"]
         command += [f"-load-pass-plugin={self.tools.plugin()}"]
-        return [*command, *read_target(self.ir).options]
+        target = read_target(self.ir)
+        # Trials for NVPTX look for ptxas.
+        variables = self.tools.environment() if target.is_nvptx else {}
+        return run([*command, *target.options], stdin=self.ir, env=variables)
 
     def run(self, passes: str) -> str:
-        module = run(self.command(passes), stdin=self.ir).stdout
-        return llc_options_comment(self.ir) + module
+        return llc_options_comment(self.ir) + self.opt(passes).stdout
 
     def last_plan(self) -> int:
         """An earlier plan may print as the original does, if it only copies a value."""
-        report = run(self.command("print<gepsink>"), stdin=self.ir).stderr
+        report = self.opt("print<gepsink>").stderr
         numbers = re.findall(r"^  plan (\d+):", report, re.MULTILINE)
         return max(map(int, numbers), default=0)
 

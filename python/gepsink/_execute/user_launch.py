@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from gepsink._execute.code_object import CodeObject
+from gepsink._execute.code_object import Triple
 from gepsink._execute.evidence import Evidence, gather
-from gepsink._execute.launch import Launch, Triple, Value
+from gepsink._execute.launch import Launch, Value
 from gepsink._execute.machine import Machine, Outcome
 from gepsink._execute.search import Given, search
 from gepsink._execute.signature import Kind, parameter_names, read_signature
@@ -63,11 +63,12 @@ class Wishes:
         return Given(values, block, self.grid, self.step_limit, REACH)
 
 
-def check_block(code: CodeObject, block: Triple) -> None:
-    required = tuple(code.metadata.get(".reqd_workgroup_size", block))
+def check_block(machine: Machine, block: Triple) -> None:
+    code, signature = machine.code, machine.signature
+    required = tuple(code.required_block or signature.required_block or block)
     if block != required:
         raise ToolError(f"--block is {block}, but the kernel requires {required}")
-    if math.prod(block) > (limit := code.metadata[".max_flat_workgroup_size"]):
+    if math.prod(block) > (limit := code.max_threads):
         raise ToolError(
             f"--block has {math.prod(block)} threads, but the kernel allows {limit}"
         )
@@ -77,14 +78,14 @@ def choose(
     given: Given, block: Triple | None, machine: Machine
 ) -> tuple[Launch, Outcome]:
     if block:
-        check_block(machine.code, block)
+        check_block(machine, block)
     return search(machine, given)
 
 
 def gather_for(tools: Tools, ir: str, wishes: Wishes) -> Evidence:
     given = wishes.given(ir)
     stock = run_stock(tools, ir, partial(choose, given, wishes.block))
-    if stock.obstacle:
+    if stock.obstacle or not stock.launch:
         is_long = stock.outcome.fault.startswith("step limit")
         raise ToolError(stock.obstacle + " (--steps raises it)" * is_long)
     return gather(tools, ir, stock.launch, given)

@@ -2,14 +2,14 @@
 
 import functools
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from gepsink._execute import machine
 from gepsink._execute.code_object import CodeObject, compile_kernel
 from gepsink._execute.comparison import (
+    STEP_ALLOWANCE,
     check_same_arguments,
     differences,
-    with_allowance,
 )
 from gepsink._execute.evidence import Case, Evidence
 from gepsink._execute.signature import read_signature
@@ -48,8 +48,8 @@ class Judge:
 
     def __init__(self, tools: Tools, ir: str, gather: Callable[[], Evidence]) -> None:
         self.tools, self.ir, self.gather = tools, ir, gather
-        self.options, self.signature = read_target(ir).options, read_signature(ir)
-        self.seen = {compile_kernel(tools, ir, self.options).digest}
+        self.target, self.signature = read_target(ir), read_signature(ir)
+        self.seen = {compile_kernel(tools, ir, self.target).digest}
 
     @functools.cached_property
     def evidence(self) -> Evidence:
@@ -59,12 +59,13 @@ class Judge:
         """Yield each case with what is wrong there, if anything is."""
         with machine.start(code, self.signature) as loaded:
             for case in self.evidence.cases:
-                outcome = loaded.run(with_allowance(case.launch))
+                limit = STEP_ALLOWANCE * case.launch.step_limit
+                outcome = loaded.run(replace(case.launch, step_limit=limit))
                 if outcome.fault:
                     yield case, outcome.fault
-                elif outcome.changes == case.stocks_mistake:
+                elif outcome.outputs == case.stocks_mistake:
                     yield case, ""
-                elif buffers := differences(case.outcome, outcome, self.signature):
+                elif buffers := differences(case.outcome, outcome):
                     yield case, f"other contents in {' and '.join(buffers)}"
                 else:
                     yield case, ""
@@ -73,7 +74,7 @@ class Judge:
         """Raises a ToolError if stock cannot be run."""
         try:
             check_same_arguments(self.signature, read_signature(candidate))
-            code = compile_kernel(self.tools, candidate, self.options)
+            code = compile_kernel(self.tools, candidate, self.target)
         except ToolError as error:
             return Tally(faults=[f"DOES NOT COMPILE: {error}"])
         return self.judge_code(code)

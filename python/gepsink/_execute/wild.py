@@ -6,14 +6,13 @@ defined behaviour on every launch that is kept, so any other output is a wrong o
 """
 
 import math
-import operator
 import random
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from gepsink._execute.launch import MAX_GRID_THREADS, Launch, Triple, Value
+from gepsink._execute.code_object import Triple
+from gepsink._execute.launch import Launch, Value
 from gepsink._execute.machine import Outcome
-from gepsink._execute.model import WAVE_SIZE
 from gepsink._execute.referee import Referee
 from gepsink._execute.search import Given
 from gepsink._execute.signature import Kind
@@ -28,8 +27,6 @@ STEP_GROWTH, STEP_SLACK = 4, 3_000
 KEPT_COVERAGE, LEAST_COVERAGE = 0.85, 0.6
 # Nearly all of a region, which leaves a gap that no 32-bit index can cross.
 REACH = (1 << 32) - 8192, 1 << 35
-# HIP's limits.
-MAX_GRID = (1 << 31) - 1, 65535, 65535
 BISECTIONS, MAX_GROUPS = 12, 24
 OFFSET = 3, 1, 2
 SMALL = 5, 3, 7, 11, 6, 13, 9
@@ -161,12 +158,13 @@ class Stretcher:
         return self.change(launch, changes[which], kept=LEAST_COVERAGE)
 
     def reshaped(self, launch: Launch) -> Launch:
-        if self.given.block or ".reqd_workgroup_size" in self.code.metadata:
+        code, signature = self.code, self.referee.stock.signature
+        if self.given.block or code.required_block or signature.required_block:
             return launch
         start = self.begin(launch)
-        for block in OTHER_BLOCKS[self.referee.stock.signature.thread_dimensions]:
-            fits = math.prod(block) <= self.code.metadata[".max_flat_workgroup_size"]
-            fits &= max(map(operator.mul, block, launch.grid)) <= MAX_GRID_THREADS
+        for block in OTHER_BLOCKS[signature.thread_dimensions]:
+            fits = math.prod(block) <= code.max_threads
+            fits &= all(launch.grid[n] <= code.max_groups(n, block) for n in range(3))
             trial = replace(start, block=block)
             if (
                 fits
@@ -187,7 +185,7 @@ class Stretcher:
 
     def small(self, launch: Launch) -> Launch:
         """With small sizes and a large total, every index of an array varies."""
-        least = min(self.outcome(launch).words_written, WAVE_SIZE)
+        least = min(self.outcome(launch).words_written, self.code.wave_size)
         return self.change_integers(launch, lambda _, i: SMALL[i % len(SMALL)], least)
 
     def odd(self, launch: Launch) -> Launch:
@@ -225,7 +223,7 @@ class Stretcher:
         start, best, ids = self.begin(origin), origin, [0, 0, 0]
         for axis in filter(self.code.uses_group_id, range(3)):
             self.deadline = self.referee.steps + BUDGET
-            end = min(MAX_GRID[axis], MAX_GRID_THREADS // origin.block[axis])
+            end = self.code.max_groups(axis, origin.block)
             low, high = 0, self.given.grid[axis] if self.given.grid else end
             for turn in range(BISECTIONS):
                 middle = math.isqrt((low + 1) * high) if turn else high - 1

@@ -13,7 +13,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from gepsink._execute import code_object, machine, model
+from gepsink._execute import code_object, machine
 from gepsink._execute.launch import Launch
 from gepsink._execute.signature import read_signature
 from tools.pinned import TOOLS
@@ -29,9 +29,9 @@ def cycles(name):
     )
     launch = Launch((256, 1, 1), (4, 1, 1), ((0, 0, 0),), values, False, 100_000)
     with machine.start(code, signature) as loaded:
-        outcome = loaded.run(launch)
+        outcome, figures = loaded.measure(launch)
     assert not outcome.fault, outcome.fault
-    return model.figures(code, signature, launch, outcome).modelled_time
+    return figures.warm_time
 
 
 def write_csv(file, rows):
