@@ -1,69 +1,65 @@
-"""What the compiling machine tells the GPU machine about a folder of cubins."""
+"""A kit on disk: manifest.json, and a folder of binaries that kernels may share."""
 
+import argparse
+import hashlib
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
+from gepsink._harness.job import Job, Variant
+from launches import json_form
+
 FOLDER = Path(__file__).resolve().parents[2] / "target/gpu"
-FILE = "manifest.json"
-DEFAULT, SMALL_BUFFERS = "default", "assume-small-buffers"
+FILE, BINARIES = "manifest.json", "binaries"
 
 
-@dataclass
-class Variant:
-    """One distinct cubin."""
-
-    names: list[str]  # those of "stock", "plan=K", DEFAULT and SMALL_BUFFERS
-    cubin: str
-    description: str
-    figures: dict[str, float]
-    # The time by the planner's model, over stock's.
-    modelled_time: float | None = None
-
-    @property
-    def label(self) -> str:
-        return ", ".join(self.names)
+@dataclass(frozen=True)
+class Kit:
+    target: str
+    tools: str
+    jobs: list[Job]  # in the order in which they are timed
 
 
-@dataclass
-class Entry:
-    launch: str
-    symbol: str
-    dynamic_shared_bytes: int
-    variants: list[Variant]  # stock is first
-
-    @property
-    def default(self) -> int:
-        """The index of the variant that gepsink picks when it has no parameters."""
-        return [DEFAULT in variant.names for variant in self.variants].index(True)
-
-    def trades(self) -> list[Variant]:
-        """The variants that pay instructions, in loops or at all, for occupancy."""
-        stock = self.variants[0].figures
-
-        def rises(variant: Variant, figure: str) -> bool:
-            return variant.figures[figure] > stock[figure]
-
-        return [
-            variant
-            for variant in self.variants
-            if rises(variant, "occupancy")
-            and (rises(variant, "instructions") or rises(variant, "loop_instructions"))
-        ]
+def add_folder(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "folder", nargs="?", type=Path, default=FOLDER, help="default: target/gpu"
+    )
 
 
-@dataclass
-class Manifest:
-    llvm: str
-    entries: list[Entry]
+def save(kit: Kit, folder: Path) -> None:
+    """An earlier kit in the folder is replaced."""
+    (folder / FILE).unlink(missing_ok=True)
+    for stale in (folder / BINARIES).glob("*.elf"):
+        stale.unlink()
+    (folder / BINARIES).mkdir(parents=True, exist_ok=True)
+
+    def stored(variant: Variant) -> dict[str, object]:
+        file = f"{BINARIES}/{hashlib.sha256(variant.binary).hexdigest()[:16]}.elf"
+        (folder / file).write_bytes(variant.binary)
+        return {**vars(variant), "binary": file}
+
+    jobs = [
+        {
+            **vars(job),
+            "launch": json_form.to_json(job.launch),
+            "variants": [stored(variant) for variant in job.variants],
+        }
+        for job in kit.jobs
+    ]
+    (folder / FILE).write_text(json.dumps({**vars(kit), "jobs": jobs}) + "\n")
 
 
-def save(manifest: Manifest, folder: Path) -> None:
-    (folder / FILE).write_text(json.dumps(asdict(manifest), indent=1) + "\n")
-
-
-def load(folder: Path) -> Manifest:
+def load(folder: Path) -> Kit:
     fields = json.loads((folder / FILE).read_text())
-    for entry in fields["entries"]:
-        entry["variants"] = [Variant(**variant) for variant in entry["variants"]]
-    return Manifest(fields["llvm"], [Entry(**entry) for entry in fields["entries"]])
+    read = cache(lambda file: (folder / file).read_bytes())
+    jobs = [
+        Job(
+            job["name"],
+            job["symbol"],
+            json_form.from_json(job["launch"]),
+            [Variant(**v | {"binary": read(v["binary"])}) for v in job["variants"]],
+        )
+        for job in fields["jobs"]
+    ]
+    return Kit(fields["target"], fields["tools"], jobs)

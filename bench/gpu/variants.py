@@ -1,78 +1,80 @@
-"""Compile one kernel to a cubin for stock and for each distinct plan."""
+"""Build kernels as its users would, with and without gepsink."""
 
-import math
-import re
-import tempfile
+import struct
+from collections import defaultdict
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from arguments import Launch
-from gepsink._kernels.figures import FIGURES, read_figures
-from gepsink._kernels.figures import Launch as Block
-from gepsink._kernels.ir import llc_options_comment, read_target
-from gepsink._kernels.machine_code import finish
-from manifest import DEFAULT, SMALL_BUFFERS, Entry, Variant
-from modelled import modelled_time
-from scoring.scorer import make_opt_command
-from signature import checked_symbol
-from tools import packages
-from tools.pinned import TOOLS
-from tools.toolchain import llvm_tool, run
+from corpus.binaries import Built, build_files
+from corpus.program import Planned, Stock
+from gepsink._harness.job import FORCED, PLANNER, STOCK, Variant
+from tools.toolchain import CACHE, ToolError
 
-PLAN = re.compile(r"^ +plan ([1-9]\d*): (.* \[(.*)\])$", re.MULTILINE)
-REMARKED_TIME = re.compile(r"modelled time ([\d.]+) of stock's")
+DEFAULT, SMALL_BUFFERS = "default", "assume-small-buffers"
+DECISIONS = CACHE / "gpu-decisions"
+# ELF's e_shoff and e_shnum; sh_type, sh_addr, sh_offset, sh_size and sh_link; and
+# st_name, st_shndx, st_value and st_size.
+HEADER = struct.Struct("<40xQ12xH")
+SECTION, SYMBOL = struct.Struct("<4xI8xQQQI20x"), struct.Struct("<I2xHQQ")
+SYMBOL_TABLE = 2
 
 
-def to_ptx(ir: str) -> str:
-    return run([llvm_tool("llc"), "-O3", *read_target(ir).options], stdin=ir).stdout
+@dataclass(frozen=True)
+class Settings:
+    target: str
+    plugin: Path
+    has_every_plan: bool
 
 
-def to_cubin(ptx: str, cpu: str) -> bytes:
-    """The file names are fixed, so that equal code gives equal bytes."""
-    with tempfile.TemporaryDirectory() as scratch:
-        Path(scratch, "kernel.ptx").write_text(ptx)
-        command = [packages.nvidia_tools() / "ptxas", "-O3", f"-arch={cpu}"]
-        run([*map(str, command), "kernel.ptx", "-o", "kernel.cubin"], cwd=Path(scratch))
-        return Path(scratch, "kernel.cubin").read_bytes()
+def function_code(elf: bytes, symbol: str) -> bytes:
+    start, count = HEADER.unpack_from(elf)
+    sections = list(SECTION.iter_unpack(elf[start : start + count * SECTION.size]))
+    [(_, _, start, size, names)] = [s for s in sections if s[0] == SYMBOL_TABLE]
+    for name, section, value, length in SYMBOL.iter_unpack(elf[start : start + size]):
+        if elf.startswith(f"{symbol}\0".encode(), sections[names][2] + name):
+            _, address, offset, *_ = sections[section]
+            return elf[offset + value - address :][:length]
+    raise ToolError(f"the binary has no {symbol}")
+
+
+def add(variants: dict[bytes, Variant], name: str, built: Built, choice: Any) -> None:
+    """`choice` is the planner's record of the kernel, or of one of its trials."""
+    new = Variant([], built.binary)
+    if choice:
+        new.plan = choice["plan_name"]
+        if time := choice["modelled_time"]:
+            new.models[PLANNER] = time
+    variants.setdefault(function_code(built.binary, built.symbol), new).names.append(
+        name
+    )
 
 
 def compile_variants(
-    launch: Launch, ir: str, shared_bytes: int, plugin: Path, folder: Path
-) -> Entry:
-    """Write the cubins to `folder`."""
-    target = read_target(ir)
-    stock_ptx = to_ptx(ir)
-    symbol = checked_symbol(launch, stock_ptx)
-    block = Block(math.prod(launch.block), shared_bytes)
-    cubins: dict[str, bytes] = {}
-    variants: dict[bytes, Variant] = {}
+    files: list[Path], settings: Settings
+) -> dict[Path, list[Variant]]:
+    """For those kernels of one source file whose default is a plan. Stock is first."""
 
-    def opt(passes: str, *options: str) -> tuple[str, str]:
-        command = [*make_opt_command(plugin, passes), *target.options, *options]
-        result = run(command, stdin=ir, env=packages.nvidia_environment())
-        return llc_options_comment(ir) + result.stdout, result.stderr
+    def build(some: list[Path], *parameters: str) -> dict[Path, Built]:
+        way = Planned((*parameters, f"cache={DECISIONS}"), settings.plugin)
+        return dict(zip(some, build_files(some, way), strict=True))
 
-    def add(ptx: str, name: str, description: str) -> Variant:
-        if ptx not in cubins:
-            cubins[ptx] = to_cubin(ptx, target.cpu)
-        cubin = cubins[ptx]
-        if cubin not in variants:
-            file = f"{launch.name}.{name.replace('=', '')}.cubin"
-            (folder / file).write_bytes(cubin)
-            measured = read_figures(target.cpu, finish(TOOLS, ptx, target), block)
-            figures = {figure: getattr(measured, figure) for figure in FIGURES}
-            variants[cubin] = Variant([], file, description, figures)
-        variants[cubin].names.append(name)
-        return variants[cubin]
-
-    add(stock_ptx, "stock", "without the plugin").modelled_time = 1.0
-    for number, description, plan in PLAN.findall(opt("print<gepsink>")[1]):
-        ptx = to_ptx(opt(f"gepsink<plan={number}>")[0])
-        variant = add(ptx, f"plan={number}", description)
-        if variant.modelled_time is None:
-            variant.modelled_time = modelled_time(ir, plan)
-    add(to_ptx(opt("gepsink")[0]), DEFAULT, "the default's choice")
-    planned, remarks = opt(f"gepsink<{SMALL_BUFFERS}>", "-pass-remarks=gepsink")
-    variant = add(to_ptx(planned), SMALL_BUFFERS, "the choice under that promise")
-    if variant.modelled_time is None and (time := REMARKED_TIME.search(remarks)):
-        variant.modelled_time = float(time[1])
-    return Entry(launch.name, symbol, shared_bytes, list(variants.values()))
+    default = build(files)
+    choices = {f: b.record for f, b in default.items() if b.record and b.record["plan"]}
+    if not (planned := list(choices)):
+        return {}
+    variants: dict[Path, dict[bytes, Variant]] = {file: {} for file in planned}
+    promised = build(planned, SMALL_BUFFERS)
+    for file, stock in zip(planned, build_files(planned, Stock()), strict=True):
+        add(variants[file], STOCK, stock, None)
+        add(variants[file], DEFAULT, default[file], choices[file])
+        add(variants[file], SMALL_BUFFERS, promised[file], promised[file].record)
+    losers: dict[int, dict[Path, Any]] = defaultdict(dict)
+    for file, choice in choices.items() if settings.has_every_plan else ():
+        for trial in choice["tried"]:
+            if trial["plan"] not in (0, choice["plan"]):
+                losers[trial["plan"]][file] = trial
+    for number, trials in sorted(losers.items()):
+        for file, built in build(list(trials), name := f"{FORCED}{number}").items():
+            add(variants[file], name, built, trials[file])
+    return {file: list(found.values()) for file, found in variants.items()}

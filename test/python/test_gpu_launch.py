@@ -1,251 +1,211 @@
-"""bench/gpu/launch, on a mock of CuPy."""
+"""bench/gpu/launch and the harness, on a mock of each vendor's driver."""
 
-import runpy
-import shutil
+import json
+import os
+import re
 import sys
-from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import groupby
-from pathlib import Path
+from dataclasses import replace
 
-import numpy as np
 import pytest
 
-import manifest
-import mock_cupy
-from arguments import Launch
-from buffers import Numbers, Output
+import mock_gpu
 from conftest import ROOT, run
-from corpus_launches import LAUNCHES
-from manifest import Entry, Manifest, Variant
-from ranks import spearman
+from gepsink._harness.job import Job, Variant
+from gepsink._harness.outputs import values
+from gepsink._harness.results import Outcome, Result, spearman, spread
+from gepsink._harness.workload import windows
+from gpu import manifest
+from launches.contents import encode
+from launches.description import Launch, Pointer, Shared
+from launches.shorthand import i32, listed, numbers, output, updated, zeros
 
-SCRIPT = ROOT / "bench/gpu/launch"
-GRID, BLOCK, SHARED_BYTES = (2, 1, 1), (32, 4, 1), 64 << 10
-ARGUMENTS = {"in": Numbers("fp32", 256), "out": Output("fp32", 256), "n": np.int32(256)}
-KERNELS = ("first", "second")
+# More than one period of the random numbers.
+COUNT = 70_000
+SCALE = Launch(
+    (2, 3, 4),
+    (5, 6, 7),
+    {
+        "x": numbers("fp32", COUNT, 1, 2),
+        "y": output("fp32", COUNT),
+        "n": i32(COUNT),
+        "room": Shared(16),
+    },
+    shared_bytes=60_000,
+    constants={"factor": listed("fp32", [2])},
+)
 
 
-@dataclass
-class Machine:
-    folder: Path
-    cupy: mock_cupy.CuPy
-    capture: pytest.CaptureFixture[str]
+def job(name, *words, launch=SCALE, **models):
+    names = ["stock", "default", "plan=2"]
+    variants = [Variant([n], w.encode()) for n, w in zip(names, words, strict=False)]
+    variants[-1].models = models
+    return Job(name, "scale", launch, variants)
 
-    def compile(self, **kernels: list[str]) -> None:
-        """Each kernel has the texts of its cubins. The default is plan 1."""
-        entries = []
-        for kernel, texts in kernels.items():
-            names = [["stock"], ["plan=1", "default"], ["plan=2"]]
-            variants = []
-            for number, text in enumerate(texts):
-                file = f"{kernel}{number}.cubin"
-                (self.folder / file).write_text(text)
-                variants.append(Variant(names[number], file, "", {"spill_bytes": 7.0}))
-            entries.append(Entry(kernel, mock_cupy.SYMBOL, SHARED_BYTES, variants))
-        manifest.save(Manifest("22.1.0", entries), self.folder)
 
-    def model(self, *times: list[float | None]) -> None:
-        compiled = manifest.load(self.folder)
-        for entry, ratios in zip(compiled.entries, times, strict=True):
-            for variant, ratio in zip(entry.variants, ratios, strict=True):
-                variant.modelled_time = ratio
-        manifest.save(compiled, self.folder)
-
-    def launch(self, *options: str) -> tuple[object, str]:
-        sys.argv[1:] = [*options, str(self.folder)]
-        with pytest.raises(SystemExit) as stop:
-            runpy.run_path(str(SCRIPT), run_name="__main__")
-        return stop.value.code, "".join(self.capture.readouterr())
+def given(**arguments):
+    return replace(SCALE, arguments={**SCALE.arguments, **arguments})
 
 
 @pytest.fixture
-def machine(
-    folder: Path, monkeypatch: pytest.MonkeyPatch, capsys: pytest.CaptureFixture[str]
-) -> Iterator[Machine]:
-    cupy = mock_cupy.CuPy()
-    monkeypatch.setitem(sys.modules, "cupy", cupy)
-    monkeypatch.setattr(sys, "argv", ["launch"])
-    monkeypatch.setattr(sys, "path", sys.path.copy())
-    for name in KERNELS:
-        monkeypatch.setitem(LAUNCHES, name, Launch(name, "", GRID, BLOCK, ARGUMENTS))
-    yield Machine(folder, cupy, capsys)
-    sys.modules.pop("device", None)  # it holds the mock
+def launch(folder):
+    def run_kit(jobs, *options, target="sm_90", gpu=None, **variables):
+        manifest.save(manifest.Kit(target, "LLVM 22", jobs), folder)
+        variables = os.environ | mock_gpu.variables(gpu or target) | variables
+        command = [sys.executable, ROOT / "bench/gpu/launch", folder, "--rounds=3"]
+        return run([*command, *options], env=variables)
+
+    return run_kit
 
 
-def test_the_table_has_times_and_speedups(machine: Machine) -> None:
-    machine.compile(
-        first=["correct 4", "correct 2", "correct 1"], second=["correct 1", "correct 4"]
-    )
-    status, text = machine.launch("--rounds=3")
-    assert status == 0
-    assert text == (
-        "Mock GPU, LLVM 22.1.0, medians of 3 rounds.\n\n"
-        "| Kernel | Variant | Spill bytes | Blocks "
-        "| Time (ms) | Spread | Speedup | Output | Measured / stock | Model / stock |\n"
-        "| --- | --- | ---: | ---: | ---: | ---: | ---: | --- | --- | --- |\n"
-        "| first | stock | 7 | 3 | 4.000 | 0.0% | 1.000 | finite | 1.000 | - |\n"
-        "| first | plan=1, default | 7 | 3 | 2.000 | 0.0% | 2.000 | identical "
-        "| 0.500 | - |\n"
-        "| first | plan=2 | 7 | 3 | 1.000 | 0.0% | 4.000 | identical | 0.250 | - |\n"
-        "| second | stock | 7 | 3 | 1.000 | 0.0% | 1.000 | finite | 1.000 | - |\n"
-        "| second | plan=1, default | 7 | 3 | 4.000 | 0.0% | 0.250 | identical "
-        "| 4.000 | - |\n"
-        "\nGeometric mean speedup on 2 of 2 kernels: "
-        "0.707 for the default, 2.000 for the fastest variant.\n"
-        "\nThe manifest has no modelled times, so there is no rank correlation.\n"
-    )
-    assert {each[1:] for each in machine.cupy.launches} == {(GRID, BLOCK, SHARED_BYTES)}
+def verdicts(result):
+    return re.findall(r"\| (finite|agrees|FAILED.*) \|\n", result.stdout)
 
 
-def test_the_model_stands_beside_the_times(machine: Machine) -> None:
-    machine.compile(
-        first=["correct 4", "correct 2", "correct 1"],
-        second=["correct 1", "correct 4", "correct 2"],
-    )
-    machine.model([1, 0.8, 0.9], [1, 1.5, None])
-    status, text = machine.launch("--rounds=1")
-    assert status == 0
-    assert "| 2.000 | identical | 0.500 | 0.800 |\n" in text
-    assert text.endswith(
-        "| first | 3 | 0.500 |\n"
-        "| second | 2 | - |\n"
-        "\nRank correlation (Spearman) of measured and modelled time: "
-        "0.500 over all 3 plans, and 0.500 within a kernel, as the mean of 1.\n"
-    )
+@pytest.mark.parametrize(("target", "shared_start"), [("sm_90", 1152), ("gfx942", 128)])
+def test_it_times_warm_and_streamed_beside_the_models(launch, target, shared_start):
+    jobs = [job("a", "slow", "quick", planner=0.4, warm=0.55, streamed=0.75)]
+    result = launch(jobs, target=target, MOCK_TRACE="1")
+    assert result.returncode == 0, result.stderr
+    for text in (
+        "Mock GPU, LLVM 22",
+        "| a | stock again | - | 32 | 8 | 250.0 | 500.0 | 0.0% | 1.000 | 1.000 | - |",
+        "| 125.0 | 375.0 | 0.0% | 0.500 | 0.750 | 0.550 | 0.750 | 0.400 | agrees |",
+        "| default | warm | 1 | 0.500 | 0.500 | 0.500 | 1 | 0 |",
+        "| executor | warm | 1 | 10.0% | - |",
+        "| planner | warm | 1 | 20.0% | - |",
+    ):
+        assert text in result.stdout
+    assert result.stderr.startswith(f"slow 2,3,4 5,6,7 60144 {shared_start} -nan\n")
 
 
-@pytest.mark.parametrize(
-    ("second", "expected"),
-    [
-        ([1, 10, 100, 1e6], 1),
-        ([4, 3, 2, 1], -1),
-        ([1, 1, 2, 3], 0.9**0.5),
-        ([5, 5, 5, 5], None),
-    ],
-)
-def test_only_ranks_count_and_ties_share_one(second, expected) -> None:
-    assert spearman(list(enumerate(second))) == pytest.approx(expected)
+def test_raw_times_and_clocks_are_written_in_turns(launch, tmp_path):
+    raw = tmp_path / "raw"
+    assert launch([job("a", "slow", "quick")], f"--raw={raw}").returncode == 0
+    records = map(json.loads, (raw / "times.jsonl").read_text().splitlines())
+    turns = [record for record in records if record.get("mode") == "warm"]
+    a, b, c = "stock", "stock again", "default"
+    assert [turn["variant"] for turn in turns] == [a, b, c, b, c, a, c, a, b]
+    assert turns[0]["milliseconds"] == [0.25] * 4
+    assert "clocks.sm" in (raw / "clocks.csv").read_text()
 
 
-def test_each_round_starts_one_variant_later(machine: Machine) -> None:
-    machine.compile(first=["correct 4", "correct 2", "correct 1"])
-    machine.launch("--rounds=3")
-    cubins = [each[0][-1] for each in machine.cupy.launches]
-    turns = [(cubin, len(list(run))) for cubin, run in groupby(cubins)]
-    # A turn is one launch that is not timed, and as many as take stock 20 ms.
-    assert turns[-9:] == [(cubin, 1 + 5) for cubin in "012120201"]
+def test_a_wrong_plan_is_not_timed_and_spoils_no_other(launch):
+    words = {
+        "wrong": r"y has 7 where stock's has [23]\.\d+",
+        "clobbers": "wrote to the input x",
+        "overruns": "wrote outside y",
+        "idle": "y has nan where",
+    }
+    result = launch([job(word, "slow", word, "quick") for word in words])
+    assert result.returncode == 1
+    for word, fault in words.items():
+        assert re.search(rf"{word} \| default .* 8 (\| - )+\| FAILED: {fault}", result.stdout)
+        assert re.search(rf"{word} \| plan=2 .* 0.500 .* agrees", result.stdout)
 
 
-@pytest.mark.parametrize(
-    ("plan", "fault"),
-    [
-        ("one_bit_off", "1 values of out differ from stock's"),
-        ("stops_short", "1 values of out differ from stock's"),
-        ("overruns", "wrote outside out"),
-        ("clobbers", "wrote to the input in"),
-    ],
-)
-def test_a_wrong_plan_is_not_timed(machine: Machine, plan: str, fault: str) -> None:
-    machine.compile(first=["correct 4", f"{plan} 1", "correct 2"])
-    status, text = machine.launch("--rounds=1")
-    assert status == 1
-    assert f"| plan=1, default | 7 | 3 | - | - | - | FAILED: {fault}" in text
-    assert "| plan=2 | 7 | 3 | 2.000 | 0.0% | 2.000 | identical |" in text
-    assert "Geometric mean" not in text
+def test_nothing_is_compared_with_an_unusable_stock(launch):
+    result = launch([job(word, word, "quick") for word in ("idle", "unsteady")])
+    unusable = "FAILED: stock is unusable"
+    assert verdicts(result) == [
+        *("FAILED: wrote no finite value", unusable, unusable),
+        *("finite", "FAILED: y has 1 where stock's has 0", unusable),
+    ]
+    assert "250.0" not in result.stdout
 
 
-@pytest.mark.parametrize(
-    ("stock", "fault"),
-    [
-        ("stops_short", "1 of 256 values of out are unwritten or not finite"),
-        ("reads_too_far", "1 of 256 values of out are unwritten or not finite"),
-        ("overruns", "wrote outside out"),
-        ("constant", "every value of out is 0.0"),
-        ("racy", "two runs of stock differ"),
-    ],
-)
-def test_agreeing_with_a_bad_stock_is_no_pass(
-    machine: Machine, stock: str, fault: str
-) -> None:
-    machine.compile(first=[f"{stock} 4"] * 2, second=["correct 4", "correct 2"])
-    status, text = machine.launch("--rounds=1")
-    assert status == 1
-    assert f"| first | stock | 7 | 3 | - | - | - | FAILED: {fault} |" in text
-    assert "FAILED: stock is unusable" in text
-    assert "on 1 of 2 kernels: 2.000 for the default" in text
+def test_a_buffer_whose_order_varies_is_compared_by_its_sum(launch):
+    loose = given(y=zeros("fp32", COUNT, "unordered"))
+    result = launch([job("a", "slow", "reversed", "idle", launch=loose)])
+    *agreeing, last = verdicts(result)
+    assert agreeing == ["finite", "agrees", "agrees"]
+    assert last.startswith("FAILED: y sums to 0, and stock's to 2")
 
 
-def test_a_crash_names_its_variant_and_ends_the_run(machine: Machine) -> None:
-    machine.compile(first=["correct 4", "crashes 4"], second=["correct 4"] * 2)
-    status, text = machine.launch()
-    assert status == 1
-    assert "error: first: plan=1, default: CUDA_ERROR_ILLEGAL_ADDRESS" in text
-    assert "second" not in text
-    assert machine.launch("--match=second", "--rounds=1")[0] == 0
+def test_each_launch_starts_from_the_same_data(launch):
+    in_place = given(x=Pointer("y"), y=updated("fp32", COUNT, 3, 3))
+    result = launch([job("a", "slow", "quick", launch=in_place)], MOCK_TRACE="1")
+    assert result.returncode == 0
+    assert {line.split()[-1] for line in result.stderr.splitlines()} == {"3"}
 
 
-def test_a_run_that_is_out_of_time_still_sums_up(machine: Machine) -> None:
-    variants = ["correct 4", "correct 2", "correct 1"]
-    machine.compile(first=variants, second=variants)
-    machine.model([1, 0.9, 0.8], [1, 0.9, 0.8])
-    status, text = machine.launch("--rounds=1", "--minutes=0")
-    assert status == 1
-    assert "| second |" not in text and "on 1 of 2 kernels" in text
-    assert "1.000 within a kernel" in text
-    assert "error: --minutes=0 ran out before second\n" in text
+def test_a_fault_a_crash_or_a_hang_loses_only_its_kernel(launch, folder):
+    words = ("faults", "crashes", "hangs", "quick")
+    result = launch([job(word, "slow", word) for word in words], "--timeout=3")
+    assert result.returncode == 1
+    assert verdicts(result)[2::3] == [
+        "FAILED: CtxSynchronize failed: ILLEGAL_ADDRESS",
+        "FAILED: its process ended with status 9",
+        "FAILED: no end after 3 seconds",
+        "agrees",
+    ]
+    assert '"hangs", "kind": "check"' in (folder / "times.jsonl").read_text()
+
+
+def test_a_kernel_that_does_not_fit_the_gpu_fails(launch):
+    result = launch([job("a", "slow", launch=replace(SCALE, shared_bytes=1 << 20))])
+    assert result.returncode == 1
+    assert result.stderr == "error: a: FuncSetAttribute failed: INVALID_VALUE\n"
+
+
+@pytest.mark.parametrize(("lead", "is_late"), [("20", False), ("1000", True)])
+def test_a_turn_that_waited_for_the_host_is_taken_again(launch, lead, is_late):
+    result = launch([job("a", "slow")], MOCK_LEAD=lead)
+    assert ("the host was late" in result.stdout) == is_late
+
+
+def test_it_names_what_it_had_no_time_for(launch):
+    jobs = [job(name, "slow") for name in ("x.a.k", "x.b.k", "x.c.k", "y.k")]
+    result = launch(jobs, "--minutes=0", "--match=x.k")
+    assert (result.returncode, len(verdicts(result))) == (1, 2)
+    assert result.stderr == "error: --minutes=0 ran out before x.b.k, x.c.k\n"
 
 
 @pytest.mark.parametrize(
-    ("option", "message"),
+    ("options", "more", "message"),
     [
-        ("--rounds=0", "--rounds must be at least 1"),
-        ("--minutes=-1", "--minutes must be 0 or more"),
-        ("--match=nothing", "--match fits no kernel"),
-        ("--match=renamed", "renamed is unknown"),
-        ("--match=second", "second1.cubin is missing"),
+        ([], {"gpu": "gfx942"}, "the kit is for sm_90, and Mock GPU is gfx942"),
+        ([], {"MOCK_NO_DEVICE": "1"}, "no usable GPU: Init failed"),
+        (["--match=nothing"], {}, "--match fits no kernel"),
+        (["--rounds=0"], {}, "--rounds must be"),
+        (["--minutes=nan"], {}, "--minutes must be"),
+        (["--timeout=0"], {}, "--timeout must be"),
+        (["--raw=/dev/null/raw"], {}, "Not a directory"),
     ],
 )
-def test_bad_input_is_refused(machine: Machine, option: str, message: str) -> None:
-    machine.compile(**dict.fromkeys([*KERNELS, "renamed"], ["correct 4"] * 2))
-    (machine.folder / "second1.cubin").unlink()
-    status, text = machine.launch(option)
-    assert (status, machine.cupy.launches) == (2, [])
-    assert message in text
+def test_it_says_why_it_cannot_start(launch, options, more, message):
+    result = launch([job("a", "slow")], *options, **more)
+    assert (result.returncode, result.stdout) == (2, "")
+    assert message in result.stderr
 
 
-def test_it_needs_a_manifest(machine: Machine) -> None:
-    status, text = machine.launch()
-    assert status == 2
-    assert "no usable manifest, so run bench/gpu/compile" in text
+def test_it_needs_a_kit(folder):
+    result = run([sys.executable, ROOT / "bench/gpu/launch", folder])
+    assert result.returncode == 2 and "run bench/gpu/compile" in result.stderr
 
 
-def test_it_needs_the_right_gpu(machine: Machine) -> None:
-    machine.compile(first=["correct 4"] * 2)
-    machine.cupy.devices[0]["major"] = 8
-    status, text = machine.launch()
-    assert status == 2
-    assert "the cubins are for sm_90, and Mock GPU is sm_80" in text
-    machine.cupy.devices.clear()
-    status, text = machine.launch()
-    assert status == 2
-    assert "no usable GPU: cudaErrorNoDevice" in text
+def test_a_large_buffer_is_read_from_its_first_byte_to_its_last():
+    size = 12_000_000_004
+    parts = windows(size, 1 << 20)
+    assert parts[0][0] == 0 and sum(parts[-1]) == size
+    assert sum(length for _, length in parts) == 1 << 20
+    assert all(start % 4 == 0 for start, _ in parts)
 
 
-def test_it_needs_only_two_folders_and_cupy(folder: Path) -> None:
-    """With -S, Python sees no installed package. CuPy brings NumPy."""
-    for part in ("bench/gpu", "python"):
-        shutil.copytree(ROOT / part, folder / part)
-    (folder / "numpy").symlink_to(Path(np.__file__).parent)
+@pytest.mark.parametrize("element", ["bf16", "fp16", "fp64", "i8", "i64"])
+def test_values_are_read_as_launches_write_them(element):
+    assert values(encode([-3, 0, 96], element), element) == (-3, 0, 96)
 
-    def help_with(cupy: str) -> tuple[int, str]:
-        (folder / "cupy.py").write_text(cupy)
-        command = [sys.executable, "-BS", folder / "bench/gpu/launch", "--help"]
-        result = run(command, env={"PYTHONPATH": str(folder)})
-        return result.returncode, result.stderr
 
-    assert help_with("") == (0, "")
-    assert help_with("raise ImportError('gone')") == (
-        2,
-        "error: this needs CuPy: gone\n",
-    )
+def test_the_ratio_compares_times_of_the_same_round():
+    # The ratio of the medians is 1.
+    stock, plan = (Outcome(None, milliseconds={"warm": t}) for t in ([2, 4, 8], [1, 8, 4]))
+    assert Result("a", [stock, plan]).ratio(plan, "warm") == 0.5
+
+
+def test_the_spread_ignores_an_outlier():
+    assert spread([9, 10, 11, 8, 1000]) == pytest.approx(0.2)
+
+
+def test_the_correlation_is_of_ranks():
+    assert spearman([(1, 1), (2, 10), (3, 1000)]) == pytest.approx(1)
+    assert spearman([(1, 5), (2, 5), (3, 5)]) is None

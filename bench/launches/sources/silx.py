@@ -1,5 +1,7 @@
 """silx, on a detector's image of 2048 × 2048 and a volume of 256³.
 
+Tomography has 1024 bins, and the median filter an image of 512 × 512.
+
 Where silx leaves the block to the driver, it is taken to have 256 threads. silx
 itself never launches `bsort_vertical`, `bin` or `inplace_complex_mul_3Dby1D`, so
 those are launched as their comments or their neighbours ask.
@@ -93,7 +95,7 @@ def tomography() -> dict[str, Launch]:
 
 def filters(target: str) -> dict[str, Launch]:
     sizes, bins, lit = integers(sizeX=SIDE, sizeY=SIDE), 255, 100
-    engines, side, sorted_rows = COMPUTE_UNITS[target], 1024, 512
+    engines, side, sorted_rows = COMPUTE_UNITS[target], 512, 512
     return {
         "convolution.convol_1D_Y": convolution(9, "y"),
         "convolution.convol_2D_XZ": convolution(5, "xz"),

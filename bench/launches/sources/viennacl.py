@@ -18,8 +18,8 @@ from launches.shorthand import (
 )
 
 # The matrices are Laplacians on cubes. The small one serves products with dense
-# matrices, and triangular solves, which are serial.
-SIDE, SMALL_SIDE = 100, 32
+# matrices, and block solves. The smallest is solved by a single thread.
+SIDE, SMALL_SIDE, SERIAL_SIDE = 100, 32, 20
 SIZE, SMALL_SIZE = SIDE**3, SMALL_SIDE**3
 VECTOR, RESULT = numbers("fp64", SIZE), output("fp64", SIZE)
 COORDINATE_GROUPS, ILU_BLOCKS = 64, 8
@@ -161,8 +161,8 @@ def preconditioners() -> dict[str, Launch]:
     lower, factor = elements(SIDE, LOWER), output("fp64", sparse.count(SIDE, LOWER))
     return {
         "csr_lu_forward_kernel_double": launch(
-            1, 128, **compressed(small, LOWER),
-            vector=updated("fp64", SMALL_SIZE), size=i32(SMALL_SIZE),
+            1, 128, **compressed(SERIAL_SIDE, LOWER),
+            vector=updated("fp64", SERIAL_SIDE**3), size=i32(SERIAL_SIDE**3),
         ),
         "csr_block_trans_lu_backward_double": launch(
             ILU_BLOCKS, 128,

@@ -1,5 +1,5 @@
-"""Checks and times a kernel's variants, for `gepsink.benchmark` and for bench/gpu.
+"""Checks and times kernels on a GPU, for `gepsink.benchmark` and for bench/gpu.
 
-Each of those brings a `contest.Workload`, which holds all that touches the GPU. This
-package needs only the standard library: one has PyTorch, the other CuPy and no wheel.
+Each of those makes a list of `job.Job`, and hands it to `session.run`. This package
+needs only the standard library and the GPU's driver.
 """

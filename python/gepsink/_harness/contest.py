@@ -1,67 +1,76 @@
-"""Checks a kernel's variants against stock, and times those that agree."""
+"""Checks a job's variants against stock, and times those that agree.
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from functools import partial
-from typing import Any, Protocol
+What it finds comes out as records, so that a fault or a hang loses only the rest.
+"""
 
-from gepsink._harness import timing
-from gepsink._harness.outputs import Run, difference, stray_write, useless_output
+import math
+import time
+from collections.abc import Iterator, Mapping
+from typing import Any
 
+from gepsink._harness import driver, outputs
+from gepsink._harness.job import CONTROL, MODES, WARM, Job
+from gepsink._harness.stopwatch import MOST_LAUNCHES, Stopwatch
+from gepsink._harness.workload import Kernel, Workload
 
-class Workload(Protocol):
-    """A launch and its buffers. Every kernel gets the same inputs and addresses."""
-
-    def run_afresh(self, kernel: Any) -> Run:
-        """Launch once on the initial contents. No later launch changes the result."""
-
-    def milliseconds(self, kernel: Any, count: int) -> float:
-        """The time of one launch, out of `count` in a row."""
-
-
-@dataclass
-class Outcome:
-    """A variant has either a fault, or a time for each round."""
-
-    label: str
-    fault: str | None = None
-    milliseconds: list[float] = field(default_factory=list)
-
-    def speedup(self, stock: "Outcome") -> float:
-        return timing.speedup(stock.milliseconds, self.milliseconds)
+Record = dict[str, Any]
+# A turn is long enough that the timer's resolution does not matter.
+TURN_MILLISECONDS = 1
+# A slow kernel gets fewer rounds: it has this long for each one that was asked for.
+ROUND_SECONDS, FEWEST_ROUNDS = 0.15, 5
 
 
-def check(run: Callable[[Outcome], Run], stock: Outcome, *plans: Outcome) -> None:
-    expected = run(stock)
+def check(workload: Workload, kernels: Mapping[str, Kernel]) -> Iterator[Record]:
+    buffers, initial = workload.buffers, workload.snapshot()
+    expected, is_usable = None, True
+    for label, kernel in kernels.items():
+        yield {"kind": "start", "variant": label}
+        fault: str | None = "stock is unusable"
+        if is_usable:
+            run = workload.run_afresh(kernel)
+            if fault := outputs.stray_write(buffers, initial, run):
+                workload.reset(buffers)
+            elif expected:
+                fault = outputs.difference(buffers, expected, run)
+            else:
+                fault = outputs.useless_output(buffers, initial, run)
+            if not expected or label == CONTROL:
+                expected, is_usable = expected or run, not fault
+        yield {
+            "kind": "check",
+            "variant": label,
+            "fault": fault,
+            "registers": workload.driver.attribute(kernel.function, driver.REGISTERS),
+            "scratch": workload.driver.attribute(kernel.function, driver.SCRATCH_BYTES),
+        }
 
-    def fault(outcome: Outcome) -> str | None:
-        result = run(outcome)
-        return stray_write(result) or difference(expected, result)
 
-    stock.fault = stray_write(expected) or useless_output(expected)
-    if not stock.fault and fault(stock):
-        stock.fault = "two runs of stock differ"
-    for plan in plans:
-        plan.fault = "stock is unusable" if stock.fault else fault(plan)
+def time_in_turns(
+    stopwatch: Stopwatch, kernels: Mapping[str, Kernel], rounds: int
+) -> Iterator[Record]:
+    """Each round starts one variant later, so that drift in the clocks favors none."""
+    labels = list(kernels)
+    [once] = stopwatch.turn(kernels[labels[0]], WARM, 1).milliseconds
+    count = math.ceil(TURN_MILLISECONDS / max(once, TURN_MILLISECONDS / MOST_LAUNCHES))
+    end = time.monotonic() + ROUND_SECONDS * rounds
+    for number in range(rounds):
+        if number >= FEWEST_ROUNDS and time.monotonic() > end:
+            return
+        first = number % len(labels)
+        for mode in MODES:
+            for label in labels[first:] + labels[:first]:
+                turn = stopwatch.turn(kernels[label], mode, count)
+                place = {"variant": label, "mode": mode, "round": number}
+                yield {"kind": "turn", **place, **vars(turn)}
 
 
-def contest(
-    workload: Workload, kernels: Mapping[str, Any], rounds: int
-) -> list[Outcome]:
-    """Return an outcome for each kernel. They are given by label, with stock first."""
-
-    def run(outcome: Outcome) -> Run:
-        try:
-            return workload.run_afresh(kernels[outcome.label])
-        except RuntimeError as error:
-            raise RuntimeError(f"{outcome.label}: {error}") from error
-
-    outcomes = [Outcome(label) for label in kernels]
-    check(run, *outcomes)
-    if sound := [outcome for outcome in outcomes if not outcome.fault]:
-        run(outcomes[0])  # undoes any stray write
-        timers = [partial(workload.milliseconds, kernels[o.label]) for o in sound]
-        times = timing.time_in_turns(timers, rounds)
-        for outcome, milliseconds in zip(sound, times, strict=True):
-            outcome.milliseconds = milliseconds
-    return outcomes
+def contest(job: Job, rounds: int) -> Iterator[Record]:
+    workload = Workload(driver.open_gpu(), job.launch)
+    kernels = {v.label: workload.load(v.binary, job.symbol) for v in job.contestants}
+    sound = {}
+    for record in check(workload, kernels):
+        yield record
+        if record["kind"] == "check" and not record["fault"]:
+            sound[record["variant"]] = kernels[record["variant"]]
+    if CONTROL in sound:
+        yield from time_in_turns(Stopwatch(workload), sound, rounds)

@@ -1,69 +1,76 @@
 """Judges what a launch left in its buffers. Each check returns a fault, or None."""
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+import struct
+from collections.abc import Iterator, Mapping
 
-# Flat, and of NumPy or PyTorch: only what both spell alike is used.
-Array = Any
+from gepsink._harness.job import Buffer
+from gepsink._harness.workload import Snapshot
 
-
-@dataclass(frozen=True)
-class Input:
-    """Both are integers, so that every bit counts."""
-
-    before: Array
-    after: Array
-
-
-@dataclass(frozen=True)
-class Output:
-    """It was all NaN before the launch, unless the kernel updates it in place."""
-
-    values: Array
-    # An integer for each value.
-    bits: Array
-    # It is to be updated in place, and the launch left it as it was.
-    is_stale: bool = False
+Buffers = Mapping[str, Buffer]
+FORMATS = {"fp16": "e", "fp32": "f", "fp64": "d", "bf16": "f"}
+FORMATS |= {"i8": "b", "i16": "h", "i32": "i", "i64": "q"}
+FORMATS |= {"u8": "B", "u16": "H", "u32": "I", "u64": "Q"}
+CHUNK_BYTES = 1 << 16
+# For the sum of a buffer whose order varies.
+TOLERANCE, SUMMED_BYTES = 0.01, 1 << 23
 
 
-@dataclass(frozen=True)
-class Run:
-    """The buffers after one launch, by their parameters' names."""
+def values(data: bytes, element: str) -> tuple[float, ...]:
+    if element == "bf16":
+        wide = bytearray(2 * len(data))
+        wide[2::4], wide[3::4] = data[::2], data[1::2]
+        data = bytes(wide)
+    letter = FORMATS[element]
+    return struct.unpack(f"<{len(data) // struct.calcsize(letter)}{letter}", data)
 
-    inputs: Mapping[str, Input]
-    outputs: Mapping[str, Output]
-    # The buffers whose guards changed.
-    overrun: Sequence[str] = ()
+
+def changes(old: bytes, new: bytes, element: str) -> Iterator[tuple[float, float]]:
+    """The pairs of values that differ. In a chunk that changed, so does each NaN."""
+    for start in range(0, len(old), CHUNK_BYTES):
+        before, after = (data[start : start + CHUNK_BYTES] for data in (old, new))
+        if before != after:
+            pairs = zip(values(before, element), values(after, element), strict=True)
+            yield from (pair for pair in pairs if pair[0] != pair[1])
 
 
-def stray_write(run: Run) -> str | None:
+def stray_write(buffers: Buffers, initial: Snapshot, run: Snapshot) -> str | None:
     if run.overrun:
         return f"wrote outside {run.overrun[0]}"
-    for name, buffer in run.inputs.items():
-        if (buffer.before != buffer.after).any():
+    for name, buffer in buffers.items():
+        if buffer.role == "input" and initial.contents[name] != run.contents[name]:
             return f"wrote to the input {name}"
     return None
 
 
-def useless_output(run: Run) -> str | None:
-    """Outputs that are NaN, unwritten or constant would agree whatever a plan did."""
-    for name, output in run.outputs.items():
-        values, size = output.values, len(output.values)
-        if count := size - int((abs(values) < math.inf).sum()):
-            return f"{count} of {size} values of {name} are unwritten or not finite"
-        if values.min() == values.max():
-            return f"every value of {name} is {float(values.min())}"
-        if output.is_stale:
-            return f"no value of {name} is updated"
-    return None
+def useless_output(buffers: Buffers, initial: Snapshot, run: Snapshot) -> str | None:
+    """Outputs that are unwritten or NaN would agree whatever a plan did."""
+    for name, buffer in buffers.items():
+        written = changes(initial.contents[name], run.contents[name], buffer.element)
+        if any(math.isfinite(new) for _, new in written):
+            return None
+    return "wrote no finite value"
 
 
-def difference(stock: Run, run: Run) -> str | None:
-    for name, got in run.outputs.items():
-        want = stock.outputs[name]
-        if count := int((want.bits != got.bits).sum()):
-            most = float(abs(want.values - got.values).max())
-            return f"{count} values of {name} differ from stock's, by up to {most:.3g}"
+def magnitude(data: bytes, element: str) -> float:
+    """Of a large buffer, only chunks at even distances count."""
+    step = CHUNK_BYTES * math.ceil(len(data) / SUMMED_BYTES)
+    chunks = (data[start : start + CHUNK_BYTES] for start in range(0, len(data), step))
+    return sum(sum(map(abs, filter(math.isfinite, values(c, element)))) for c in chunks)
+
+
+def difference(buffers: Buffers, stock: Snapshot, run: Snapshot) -> str | None:
+    for name, buffer in buffers.items():
+        want, got, element = stock.contents[name], run.contents[name], buffer.element
+        if want == got:
+            continue
+        if buffer.role == "unordered":
+            sums = magnitude(want, element), magnitude(got, element)
+            if not math.isclose(*sums, rel_tol=TOLERANCE):
+                return f"{name} sums to {sums[1]:.6g}, and stock's to {sums[0]:.6g}"
+            continue
+        pairs = (p for p in changes(want, got, element) if not all(map(math.isnan, p)))
+        if pair := next(pairs, None):
+            return f"{name} has {pair[1]:.9g} where stock's has {pair[0]:.9g}"
+        return f"{name} differs from stock's in a NaN's bits or a zero's sign"
     return None

@@ -7,15 +7,7 @@ from typing import Any
 from triton import cdiv, next_power_of_2
 
 from gepsink.benchmark import _kernels
-
-
-@dataclass(frozen=True)
-class Buffer:
-    """A contiguous tensor. An input holds normally distributed numbers."""
-
-    shape: tuple[int, ...]
-    is_output: bool = False
-    dtype: str = "float16"
+from gepsink.benchmark._arguments import Buffer
 
 
 @dataclass(frozen=True)
@@ -71,7 +63,7 @@ def linear_attention(batch: int, tokens: int, heads: int, width: int) -> Launch:
 
 
 def norm_backward(rows: int, width: int, programs: int) -> Launch:
-    shape, sums = (rows, width), Buffer((programs, width), True, "float32")
+    shape, sums = (rows, width), Buffer((programs, width), True, "fp32")
     return describe(
         _kernels.norm_backward, (programs, 1, 1), warps=4,
         x=Buffer(shape), dy=Buffer(shape), weight=Buffer((width,)),
@@ -95,7 +87,6 @@ def convolution(
     )  # fmt: skip
 
 
-# Each must keep a GPU busy for much longer than Python takes to launch it.
 LAUNCHES = (
     matmul(m=4096, n=4096, k=4096),
     attention(batch=4, tokens=4096, heads=16, width=128),

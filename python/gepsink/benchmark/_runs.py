@@ -1,18 +1,25 @@
-"""The two things that the command does. Each returns its exit status."""
+"""The benchmark's two ways to run. Each returns the exit status."""
 
+import argparse
 import sys
 from collections.abc import Sequence
 
 import triton
 
 from gepsink import __version__
-from gepsink._harness.contest import Outcome, Workload, contest
+from gepsink._harness import session
 from gepsink._report import tabulate
-from gepsink.benchmark import _table
 from gepsink.benchmark._launches import Launch
-from gepsink.benchmark._variants import Variant, compile_variants, original, pretend_gpu
+from gepsink.benchmark._variants import (
+    compile_variants,
+    make_job,
+    original,
+    pretend_gpu,
+)
 
 VERSIONS = f"Triton {triton.__version__}, gepsink {__version__}"
+# The kinds of reason for which gepsink could not plan a kernel.
+FAILURES = ("error", "no-trial", "unchecked-processor")
 
 
 def compile_only(launches: Sequence[Launch], processor: str) -> int:
@@ -29,39 +36,20 @@ def compile_only(launches: Sequence[Launch], processor: str) -> int:
                     row["reason"] = f"same machine code as {twin.label}"
                 rows.append(row)
     print(f"{VERSIONS}. These are static counts: nothing was run.\n\n{tabulate(rows)}")
-    return int(any(row["after"] is None for row in rows))
+    return int(any(row["why"]["kind"] in FAILURES for row in rows))
 
 
-def outcomes_of(
-    workload: Workload, variants: list[Variant], rounds: int
-) -> list[Outcome]:
-    """Variants with the same machine code share the outcome of the first."""
-    kernels = {v.label: v.kernel for v in variants if original(v, variants) is v}
-    outcomes = {each.label: each for each in contest(workload, kernels, rounds)}
-    return [outcomes[original(variant, variants).label] for variant in variants]
-
-
-def measure(launches: Sequence[Launch], gpu: str, rounds: int) -> int:
-    from gepsink.benchmark import _device  # imports PyTorch
-
-    print(f"{gpu}, {VERSIONS}, rounds: {rounds}\n\n{_table.heading()}", flush=True)
-    kernels = []
-    failed = False
+def measure(
+    launches: Sequence[Launch], gpu: session.Gpu, options: argparse.Namespace
+) -> int:
+    pretend_gpu(gpu.processor)
+    jobs, status = [], 0
     for launch in launches:
-        try:
-            variants = compile_variants(launch)
-            outcomes = outcomes_of(_device.Workload(launch), variants, rounds)
-        except triton.OutOfResources as error:
-            print(f"{launch.name} does not fit this GPU: {error}", file=sys.stderr)
-            failed = True
-            continue
-        except RuntimeError as error:
-            # After a fault in a kernel, the driver refuses all calls.
-            print(f"{launch.name} ended the run: {error}", file=sys.stderr)
-            return 1
-        print(*_table.rows(launch.name, variants, outcomes), sep="\n", flush=True)
-        kernels.append(outcomes)
-        failed |= any(outcome.fault for outcome in outcomes)
-        failed |= any(v.report and not v.report["after"] for v in variants)
-    print("", *_table.means(kernels), sep="\n")
-    return int(failed)
+        variants = compile_variants(launch)
+        jobs.append(make_job(launch, variants))
+        for variant in variants:
+            if (report := variant.report) and report["why"]["kind"] in FAILURES:
+                cause = f"{variant.label} left it as it was: {report['reason']}"
+                print(f"error: {launch.name}: {cause}", file=sys.stderr)
+                status = 1
+    return session.run(jobs, gpu, VERSIONS, options) or status

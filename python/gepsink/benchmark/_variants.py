@@ -1,4 +1,4 @@
-"""Compiles a kernel without gepsink and with it. This needs no PyTorch."""
+"""Compiles a kernel without gepsink and with it. This needs no GPU."""
 
 from dataclasses import dataclass
 from types import SimpleNamespace
@@ -12,10 +12,12 @@ from triton.runtime.jit import MockTensor
 
 import gepsink.triton
 from gepsink._elf import machine_code
+from gepsink._harness import job
+from gepsink._harness.job import PLANNER, STOCK, Job
 from gepsink._report import Row
-from gepsink.benchmark._launches import Buffer, Launch
+from gepsink.benchmark._arguments import Buffer, CompiledLaunch
+from gepsink.benchmark._launches import Launch
 
-STOCK = "stock"
 # What each of the other variants gives to `enable`.
 PLANNED: dict[str, dict[str, Any]] = {
     "gepsink": {},
@@ -27,8 +29,7 @@ PLANNED: dict[str, dict[str, Any]] = {
 @dataclass(frozen=True)
 class Variant:
     label: str
-    # Triton's CompiledKernel. Launching it does not depend on whether gepsink is on.
-    kernel: Any
+    kernel: Any  # Triton's CompiledKernel
     code: bytes
     # None for stock.
     report: Row | None
@@ -39,7 +40,7 @@ def pretend_gpu(processor: str) -> None:
     if processor.startswith("sm_"):
         target = GPUTarget("cuda", int(processor.removeprefix("sm_")), 32)
     else:
-        target = GPUTarget("hip", processor, 64)
+        target = GPUTarget("hip", processor, 64 if processor.startswith("gfx9") else 32)
         # Triton 3.6 imports PyTorch to answer this, even for a mock.
         backends["amd"].compiler.is_within_2gb = staticmethod(lambda tensor: True)
     driver = SimpleNamespace(
@@ -53,7 +54,7 @@ def pretend_gpu(processor: str) -> None:
 def compile_variant(launch: Launch, label: str) -> Variant:
     # Triton takes a mock to be aligned and under 2 GiB, as the real tensors are.
     arguments = [
-        MockTensor(getattr(tl, value.dtype)) if isinstance(value, Buffer) else value
+        MockTensor(tl.dtype(value.element)) if isinstance(value, Buffer) else value
         for value in launch.arguments.values()
     ]
     kernel = launch.function.warmup(
@@ -76,3 +77,19 @@ def compile_variants(launch: Launch) -> list[Variant]:
 def original(variant: Variant, variants: list[Variant]) -> Variant:
     """The first variant with the same machine code, which may be this one."""
     return next(other for other in variants if other.code == variant.code)
+
+
+def make_job(launch: Launch, variants: list[Variant]) -> Job:
+    distinct: dict[bytes, job.Variant] = {}
+    for variant in variants:
+        new = job.Variant([], variant.kernel.kernel)
+        if (report := variant.report) and (time := report["modelled_time"]):
+            new.plan, new.models = report["plan_name"], {PLANNER: time}
+        distinct.setdefault(variant.code, new).names.append(variant.label)
+    stock = variants[0].kernel
+    types, facts = stock.src.signature, stock.metadata
+    # Triton compiles constants in, and with them each integer that is 1.
+    passed = {n: a for n, a in launch.arguments.items() if types[n] != "constexpr"}
+    block = (facts.num_warps * facts.target.warp_size, 1, 1)
+    compiled = CompiledLaunch(launch.grid, block, facts.shared, passed)
+    return Job(launch.name, facts.name, compiled, list(distinct.values()))

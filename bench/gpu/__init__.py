@@ -1,0 +1,1 @@
+"""The GPU kit: `compile` packs it on any machine, and `launch` runs it on a GPU."""
