@@ -99,6 +99,12 @@ impl Mirror<'_> {
                 ffi::collect_bytes(|bytes| ffi::gepsink_write_module(function.run, route, bytes));
             compile(TrialModule { function, written })
         };
-        in_children(bodies.len(), limit, compile, finish, is_useful)
+        let results = in_children(bodies.len(), limit, compile, finish, is_useful);
+        // With a vendor's LLVM and the wrong headers, a call of the back end must crash only a child.
+        if matches!(results[0], Ok(Some(_))) && unsafe { ffi::gepsink_generates_code(function.run) }
+        {
+            unsafe { ffi::gepsink_find_aliases(function.run) };
+        }
+        results
     }
 }

@@ -199,6 +199,8 @@ unsafe extern "C" {
     );
     /// The host must have a back end.
     pub fn gepsink_generates_code(run: &Run) -> bool;
+    /// So it must here.
+    pub fn gepsink_find_aliases(run: &Run);
     pub safe fn gepsink_print_module(run: &Run, text: Buffer);
     pub safe fn gepsink_write_module(run: &Run, via: Route, bytes: Buffer);
 

@@ -4,9 +4,11 @@
 //! a key names the layout of its value. The first digit of a key picks one of 16 subfolders, and
 //! each keeps to its share of the limit, so that a write looks at few files.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
 
 use serde::Serialize;
@@ -15,6 +17,18 @@ use serde::de::DeserializeOwned;
 use super::{PARTIAL, digest, replace};
 
 const SUBFOLDERS: u64 = 16;
+/// A process trims a subfolder at its first write there, and then after this part of the share. To do it
+/// at each write would take quadratic time.
+const TRIMS_PER_SHARE: u64 = 64;
+
+/// Counts a write, and says whether the subfolder is due.
+fn is_time_to_trim(folder: &Path, bytes: u64, share: u64) -> bool {
+    static ALLOWED: Mutex<BTreeMap<PathBuf, u64>> = Mutex::new(BTreeMap::new());
+    let mut allowed = ALLOWED.lock().unwrap_or_else(PoisonError::into_inner);
+    let left = allowed.get(folder).and_then(|left| left.checked_sub(bytes));
+    allowed.insert(folder.to_owned(), left.unwrap_or(share / TRIMS_PER_SHARE));
+    left.is_none()
+}
 
 #[derive(Clone, Copy)]
 pub struct Cache<'a> {
@@ -42,8 +56,14 @@ impl Cache<'_> {
 
     pub fn put(&self, key: &str, value: &impl Serialize) -> io::Result<()> {
         let ((folder, name), value) = (self.place(key), serde_json::to_string(value)?);
-        replace(&folder, &name, &format!("{}\n{value}", digest([key, &value].concat())))?;
-        self.most_bytes.map_or(Ok(()), |limit| self.trim(&folder, limit / SUBFOLDERS))
+        let text = format!("{}\n{value}", digest([key, &value].concat()));
+        replace(&folder, &name, &text)?;
+        match self.most_bytes.map(|limit| limit / SUBFOLDERS) {
+            Some(share) if is_time_to_trim(&folder, text.len() as u64, share) => {
+                self.trim(&folder, share)
+            }
+            _ => Ok(()),
+        }
     }
 
     /// It deletes no file but its own.
@@ -91,6 +111,13 @@ mod tests {
             fs::write(&path, damaged).unwrap();
             assert_eq!(cache.get::<u32>("a1"), None);
         }
+    }
+
+    #[test]
+    fn a_subfolder_is_trimmed_at_first_and_then_only_after_many_writes() {
+        let share = TRIMS_PER_SHARE * 25;
+        let due: Vec<_> = (0..5).map(|_| is_time_to_trim("a".as_ref(), 10, share)).collect();
+        assert_eq!(due, [true, false, false, true, false]);
     }
 
     #[test]

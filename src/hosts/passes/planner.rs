@@ -8,12 +8,18 @@
 use std::fmt::Write;
 
 use super::remarks::remarks;
-use crate::choose::{Decision, Method};
+use crate::choose::{Decision, Method, Reason};
 use crate::hosts::planning::{Planning, mirror};
 use crate::hosts::{Build, Parameters, Settings};
 use crate::ir::Target;
 use crate::llvm::{Function, Mirror};
 use crate::plan::{Estimate, Plan, Planner, Plans};
+
+/// Whether the plans were there to be tried, even if none was.
+fn was_for_trials(Decision { reason, .. }: &Decision, parameters: &Parameters) -> bool {
+    let is_settled = matches!(reason, Reason::Locked | Reason::UncheckedProcessor { .. });
+    parameters.plan.is_none() && parameters.trials() > 0 && !is_settled && !reason.needs_refresh()
+}
 
 /// Returns whether the function changed.
 pub fn run(
@@ -32,8 +38,8 @@ pub fn run(
         };
         let mut all = Vec::new();
         if function.wants_missed_remarks() {
-            // The cache may have spared making the plans, of which some may be dropped.
-            planner.first(if decision.trials.is_empty() { 0 } else { usize::MAX });
+            // An earlier answer may have spared making the plans, of which some may be dropped.
+            planner.first(if was_for_trials(decision, parameters) { usize::MAX } else { 0 });
             all.extend(planner.obstacles().into_iter().chain(planner.advice()));
         }
         all.extend(plan.draft.remarks.iter().cloned().chain(outcome));

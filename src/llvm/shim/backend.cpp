@@ -1,10 +1,12 @@
-// Runs the host's back end on a function's module. Only a child process calls
-// this.
+// Runs the host's back end on a function's module. Only a child process
+// compiles.
 
 #include "shim.h"
 
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
+#include "llvm/CodeGen/TargetRegisterInfo.h"
+#include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
@@ -48,6 +50,26 @@ template <class Given> auto platform(const Given &Platform) {
     return Platform;
   else
     return Platform.str();
+}
+
+// The host's own machine has its subtargets already, which take longer to make
+// than a small kernel takes to compile. opt's has no level, and may have no
+// processor.
+TargetMachine &trialMachine(TargetMachine &Host, StringRef Processor,
+                            StringRef Features) {
+  Host.Options.MCOptions.AsmVerbose = true;
+  Host.Options.StackUsageOutput.clear();
+  Host.Options.MCOptions.SplitDwarfFile.clear();
+  if (!Host.getTargetFeatureString().empty())
+    Features = Host.getTargetFeatureString();
+  bool HasLevel = Host.getOptLevel() != CodeGenOptLevel::None;
+  if (HasLevel && Processor == Host.getTargetCPU() &&
+      Features == Host.getTargetFeatureString())
+    return Host;
+  return *Host.getTarget().createTargetMachine(
+      platform(Host.getTargetTriple()), Processor, Features, Host.Options,
+      Host.getRelocationModel(), Host.getCodeModel(),
+      HasLevel ? Host.getOptLevel() : CodeGenOptLevel::Aggressive);
 }
 
 [[noreturn]] void giveUp(void *, const char *, bool) { _exit(1); }
@@ -115,40 +137,41 @@ void gepsink_write_module(Run *R, Route Via, Buffer *To) {
   gepsink_append(To, Text::of(Bytes));
 }
 
-// Appends nothing if the written module can't be compiled.
+// From LLVM 19 on, a back end keeps each register's aliases once it has needed
+// them. On AMDGPU they are an eighth of a small trial, so the host finds those of
+// the single registers, for all later trials and for its own back end.
+void gepsink_find_aliases(Run *R) {
+  const TargetRegisterInfo *Registers =
+      R->Machine->getSubtargetImpl(R->F)->getRegisterInfo();
+  for (unsigned Register = 1; Register < Registers->getNumRegs(); ++Register) {
+    auto Units = Registers->regunits(Register);
+    if (std::distance(Units.begin(), Units.end()) <= 2)
+      MCRegAliasIterator(Register, Registers, /*IncludeSelf=*/true);
+  }
+}
+
+// Appends nothing if the written module can't be compiled. Nothing is freed,
+// since the process is about to end.
 void gepsink_compile(Run *R, Text Written, Text Processor, Text Features,
                      Buffer *Assembly) {
-  LLVMContext Context;
+  LLVMContext &Context = *new LLVMContext;
   Context.setDiagnosticHandler(std::make_unique<QuietHandler>());
   // -opt-bisect-limit counts the host's passes, and must not cut a trial short.
-  OptPassGate RunAll;
-  Context.setOptPassGate(RunAll);
-  const TargetMachine &Host = *R->Machine;
-  auto Alone = copyOf(R->F, Written, Context);
+  Context.setOptPassGate(*new OptPassGate);
+  Module *Alone = copyOf(R->F, Written, Context).release();
   if (!Alone)
     return;
 
-  TargetOptions Options = Host.Options;
-  Options.MCOptions.AsmVerbose = true;
-  Options.StackUsageOutput.clear();
-  Options.MCOptions.SplitDwarfFile.clear();
-  CodeGenOptLevel Level = gepsink_generates_code(R)
-                              ? Host.getOptLevel()
-                              : CodeGenOptLevel::Aggressive;
-  StringRef HostFeatures = Host.getTargetFeatureString();
-  std::unique_ptr<TargetMachine> Machine(Host.getTarget().createTargetMachine(
-      platform(Host.getTargetTriple()), Processor.ref(),
-      HostFeatures.empty() ? Features.ref() : HostFeatures, Options,
-      Host.getRelocationModel(), Host.getCodeModel(), Level));
-
+  TargetMachine &Machine =
+      trialMachine(*R->Machine, Processor.ref(), Features.ref());
   SmallString<0> Output;
   raw_svector_ostream OS(Output);
-  legacy::PassManager Passes;
-  Passes.add(new TargetLibraryInfoWrapperPass(Host.getTargetTriple()));
-  if (Machine->addPassesToEmitFile(Passes, OS, nullptr,
-                                   CodeGenFileType::AssemblyFile))
+  auto *Passes = new legacy::PassManager;
+  Passes->add(new TargetLibraryInfoWrapperPass(Machine.getTargetTriple()));
+  if (Machine.addPassesToEmitFile(*Passes, OS, nullptr,
+                                  CodeGenFileType::AssemblyFile))
     return;
-  Passes.run(*Alone);
+  Passes->run(*Alone);
   gepsink_append(Assembly, Text::of(Output));
 }
 }
