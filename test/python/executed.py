@@ -38,7 +38,7 @@ def words(ir, launch, count, level=3):
     """The first words that the kernel leaves in its output."""
     with start(ir, level) as loaded:
         reply = loaded.ask(launch, read={"argument 0": count})
-    assert reply["fault"] == ""
+    assert not reply["fault"], reply["fault"]
     return reply["words"]["argument 0"]
 
 

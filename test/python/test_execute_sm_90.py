@@ -163,6 +163,22 @@ def test_divisions_roots_and_conversions(level):
     assert wrong[:5] == []
 
 
+def test_conversions_round_as_they_are_told():
+    """Each value lies between two numbers of the narrower type."""
+    source = """#define ROUND(mode, n) \\
+      asm("cvt." mode ".f32.s32 %0, %1;" : "=f"(out[2 * n]) : "r"(whole)); \\
+      asm("cvt." mode ".f16.f32 %0, %1;" : "=h"(half) : "f"(single)); \\
+      out[2 * n + 1] = half;
+    KERNEL k(float *out, int whole, float single) {
+      _Float16 half;
+      ROUND("rn", 0) ROUND("rz", 1) ROUND("rm", 2) ROUND("rp", 3)
+    }"""
+    found = words(from_c(source), launch_of(1, 1, -(2**25) - 3, 4097.0), 8)
+    values = struct.unpack("<8f", struct.pack("<8I", *found))
+    assert [value + 2**25 for value in values[::2]] == [-4, 0, -4, 0]
+    assert values[1::2] == (4096, 4096, 4096, 4100)
+
+
 def test_an_assertion_ends_only_a_launch_on_which_it_fails():
     source = """void __assertfail(const char *, const char *, int, const char *, long);
     KERNEL k(int *out, int n) {

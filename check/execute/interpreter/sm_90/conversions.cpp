@@ -3,6 +3,7 @@
 #include "device.h"
 
 #include <algorithm>
+#include <cfenv>
 #include <cmath>
 
 namespace sm_90 {
@@ -68,15 +69,36 @@ struct Source {
   int shift;
 };
 
+/// Steps from `bits`, which stand for `near`, to the neighbour of `value` that
+/// the mode asks for. A host's conversions in software may ignore the mode.
+template <class Bits>
+Bits directed(int mode, Exact value, Exact near, Bits bits) {
+  if (mode == FE_TONEAREST || value != value || near == value)
+    return bits;
+  bool wantsLarger = mode == (value > 0 ? FE_UPWARD : FE_DOWNWARD);
+  return bits + wantsLarger - (std::abs(near) > std::abs(value));
+}
+
+u32 directedHalf(int mode, Exact value, bool brain) {
+  u16 bits = toHalf(value, brain);
+  return directed(mode, value, fromHalf(bits, brain), bits);
+}
+
 void writeFloats(Warp &warp, const Operand &to, Format format,
                  const Lanes<Exact> &values, Mask mask) {
-  auto half = [=](Exact x) -> u32 { return toHalf(x, format == BF16); };
+  int mode = std::fegetround();
+  auto wide = [=](Exact x) {
+    return directed(mode, x, f64(x), toBits(f64(x)));
+  };
+  auto narrow = [=](Exact x) {
+    if (format == F32)
+      return directed<u32>(mode, x, f32(x), toBits(f32(x)));
+    return directedHalf(mode, x, format == BF16);
+  };
   if (format == F64)
-    warp.write(to, each([](Exact x) { return f64(x); }, values), mask);
-  else if (format == F32)
-    warp.write(to, each([](Exact x) { return f32(x); }, values), mask);
+    warp.write(to, each(wide, values), mask);
   else
-    warp.write(to, each(half, values), mask);
+    warp.write(to, each(narrow, values), mask);
 }
 
 auto takeIntegerRounding(Instruction &in) {
@@ -158,8 +180,10 @@ Action packHalves(Instruction &in) {
   bool brain = in.requireOneOf({"F16", "BF16"});
   in.requireOneOf({"F32"});
   in.requireOneOf({"PACK_AB"});
+  int mode = in.take("RZ") ? FE_TOWARDZERO : FE_TONEAREST;
   return lanewise<f32, f32>(in, [=](f32 high, f32 low) {
-    return u32(toHalf(high, brain)) << 16 | toHalf(low, brain);
+    return directedHalf(mode, high, brain) << 16 |
+           directedHalf(mode, low, brain);
   });
 }
 
