@@ -13,7 +13,7 @@ from execution import generator
 from gepsink._commands.check import READABLE
 from gepsink._kernels.user_file import Source
 from test_compare import tables, titles
-from test_execute import kernel
+from test_execute import for_sm_90, kernel
 from tools import packages
 from tools.pinned import CLANG
 from tools.toolchain import LLVM_PREFIX, Z3, llvm_tool
@@ -200,6 +200,19 @@ def test_check_executes_with_the_users_arguments(check_row):
     assert result.returncode == 1
 
 
+@without_cuda
+def test_check_executes_sm_90_if_it_has_nvidias_tools(machine, folder):
+    for name, factor in (("before", 3), ("after", 5)):
+        ir = for_sm_90(kernel(f"%index = mul i32 %id, {factor}"))
+        (folder / f"{name}.ll").write_text(ir)
+    words = "check", "before.ll", "--after=after.ll", "--trace-only"
+    result = machine(*words)
+    assert "warning: the executor is left out: ptxas is" in result.stderr
+    machine.add_triton()
+    result = machine(*words)
+    assert "k: --after: OUTPUT DIFFERS: other contents in argument 1" in result.stdout
+
+
 def test_check_stays_within_the_users_grid(check_row):
     words = "30351", "30352", "--block=64", "--verbose"
     near, far = (check_row(*words, f"--grid={size}") for size in (474, 500))
@@ -237,7 +250,7 @@ def test_a_launch_that_cannot_be_executed_is_explained(check_row, words, cause):
 
 def test_check_does_without_the_executor_if_lld_is_missing(machine, folder):
     (folder / "llvm/bin").mkdir(parents=True)
-    for name in ("opt", "llc", "llvm-objdump", "llvm-readobj", "llvm-cxxfilt"):
+    for name in ("opt", "llc", "llvm-objdump", "llvm-cxxfilt"):
         (folder / "llvm/bin" / name).symlink_to(llvm_tool(name))
     result = machine("check", GAIN, "--trace-only", "--llvm=llvm")
     assert result.returncode == 0

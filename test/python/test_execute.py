@@ -36,6 +36,21 @@ attributes #0 = {{ "target-cpu"="gfx942" "amdgpu-flat-work-group-size"="1,256" }
 """
 
 
+def for_sm_90(ir):
+    """The same kernel, if it uses no more of AMD's than `kernel` does."""
+    spellings = {
+        "amdgcn-amd-amdhsa": "nvptx64-nvidia-cuda",
+        "amdgpu_kernel": "ptx_kernel",
+        "amdgcn.workitem.id": "nvvm.read.ptx.sreg.tid",
+        "amdgcn.workgroup.id": "nvvm.read.ptx.sreg.ctaid",
+        '"amdgpu-flat-work-group-size"="1,256"': '"nvvm.maxntid"="256"',
+        "gfx942": "sm_90",
+    }
+    for amd, nvidia in spellings.items():
+        ir = ir.replace(amd, nvidia)
+    return ir
+
+
 def launch_of(n=1, threads=64, **fields):
     values = "floats", "floats", n
     return Launch((threads, 1, 1), (1, 1, 1), ((0, 0, 0),), values, **fields)

@@ -95,6 +95,15 @@ def test_finished_code_is_compared_on_a_real_launch(file, folder):
     assert other.differences == ["out"] and other.warm_ratio > 1
 
 
+def test_a_kernels_code_is_the_same_whatever_becomes_of_another(file, folder):
+    code = load(TOOLS, file, "count")
+    longer = KERNELS.replace("^ 1]", "^ 1] / pair.add % pair.array->step")
+    assert (
+        load(TOOLS, build(folder, code.processor, longer), "count").digest
+        == code.digest
+    )
+
+
 COUNT = {
     "block": [1, 1, 1],
     "grid": [80, 1, 1],

@@ -70,7 +70,13 @@ def test_every_plan_is_executed_even_after_one_that_changes_no_text():
 
 
 def test_a_campaign_passes_only_if_some_rewrite_ran(ci):
-    result = ci("execute", f"--plugin={PLUGIN}", "--every-plan", "--generated=1")
+    result = ci(
+        "execute",
+        f"--plugin={PLUGIN}",
+        "--every-plan",
+        "--generated=1",
+        "--processor=sm_90",
+    )
     total = r"executor: 0 differences in \d+ launches of \d+ rewrites; 0 not judged\n"
     assert re.fullmatch(total, result.stdout), result.stderr
     assert result.returncode == 0
@@ -87,6 +93,14 @@ def test_a_plant_changes_one_address_and_no_other_use():
     for plant in plants:
         lost = set(ir.splitlines()) - set(plant.wrong_module().splitlines())
         assert lost == {plant.access.line}
+
+
+def test_a_constant_is_planted_behind_tritons_inline_assembly():
+    ir = generator.HALOS.module(2, "sm_90")
+    plants = choose_plants(ir, 2, random.Random(0))
+    assert [" asm " in plant.access.line for plant in plants] == [True, True]
+    judge = Judge(TOOLS, ir, partial(generator.HALOS.evidence, 2, ir))
+    assert judge.judge(plants[0].wrong_module()).faults
 
 
 def test_a_constant_that_cannot_matter_is_not_planted():

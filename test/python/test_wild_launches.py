@@ -8,7 +8,7 @@ from gepsink._execute.comparison import compare
 from gepsink._execute.evidence import gather
 from gepsink._execute.referee import start_referee
 from gepsink._execute.verdict import judge_all
-from test_execute import kernel, launch_of
+from test_execute import for_sm_90, kernel, launch_of
 from tools.pinned import TOOLS
 
 TILE = "@tile = internal addrspace(3) global [64 x i32] poison"
@@ -66,6 +66,39 @@ def test_a_fault_that_an_ordinary_launch_misses(right, wrong, launch):
 def test_a_fault_that_only_another_block_or_other_data_shows(body, launch):
     (fault,) = judge(body.format(6), body.format(7)).faults
     assert f"with {launch}:" in fault
+
+
+def sm_90_kernel(body, declarations=""):
+    return for_sm_90(kernel(body, declarations))
+
+
+def test_on_sm_90_a_grid_may_have_over_2_to_the_32_threads():
+    body = """%wide = zext i32 %group to i64
+  %thread = shl i64 %wide, 6
+  %high = lshr i64 %thread, {}
+  %carry = trunc i64 %high to i32
+  %index = add i32 %lane, %carry"""
+    (fault,) = judge(body.format(32), body.format(33), make=sm_90_kernel).faults
+    assert "with far workgroups" in fault
+
+
+def test_on_sm_90_the_referee_finds_poison_and_junk():
+    body = """%at = getelementptr i32, ptr addrspace(3) @tile, i32 %lane
+  %junk = load volatile i8, ptr addrspace(3) %at
+  %byte = zext i8 %junk to i32
+  %sum = add nsw i32 %lane, %n
+  %mask = and i32 %n, 1
+  %rest = and i32 %byte, %mask
+  %low = and i32 %sum, 255
+  %index = add i32 %low, %rest"""
+    with start_referee(TOOLS, sm_90_kernel(body, TILE)) as referee:
+        launches = (launch_of(n=n) for n in (2**31 - 64, 2**31 - 62, 1))
+        objections = [referee.final_objection(it, referee.run(it)) for it in launches]
+    assert objections == [
+        "",
+        "undefined behaviour",
+        "it reads what nothing has written",
+    ]
 
 
 def opencl_kernel(body, _declarations):

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use anyhow::{Context, Result, bail, ensure};
-use object::elf::{ET_DYN, SHF_ALLOC, SHF_WRITE};
+use object::elf::{ET_DYN, SHF_ALLOC, SHF_WRITE, SHT_PROGBITS};
 use object::read::elf::SectionHeader;
 use object::{Object, ObjectSection, ObjectSymbol, ObjectSymbolTable, SymbolKind};
 use object::{RelocationFlags, RelocationTarget};
@@ -12,7 +12,7 @@ use serde::Deserialize;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::WAVE_SIZE;
-use crate::kernel::{Description, Elf, choose, number_at, put};
+use crate::kernel::{Description, Elf, choose, number_at, put, words_to_bytes};
 use crate::launch::Triple;
 use crate::memory::IMAGE;
 
@@ -21,6 +21,10 @@ const EF_AMDGPU_MACH_GFX942: u32 = 0x4c;
 const NT_AMDGPU_METADATA: u32 = 32;
 const R_AMDGPU_ABS64: u32 = 3;
 const R_AMDGPU_RELATIVE64: u32 = 13;
+/// The field of a descriptor that says how far off the kernel's code is.
+const ENTRY_OFFSET: usize = 16;
+/// `s_nop 0`
+const PADDING: u64 = 0xbf80_0000;
 
 #[derive(Deserialize)]
 struct ModuleMetadata {
@@ -131,6 +135,36 @@ fn read_image(elf: &Elf) -> Result<(Vec<u8>, u64)> {
     Ok((image, writable_from))
 }
 
+/// Of the code and data, without what changes if only the file's other kernels do.
+fn digest(elf: &Elf, image: &[u8], kernel: &Metadata, others: &[Metadata]) -> Result<String> {
+    let mut kept: Vec<_> = image.iter().copied().map(Some).collect();
+    for symbol in elf.symbols() {
+        let (name, start) = (symbol.name()?, symbol.address() as u32 as usize);
+        let mut end = start + symbol.size() as u32 as usize;
+        let place = if name == kernel.symbol {
+            start + ENTRY_OFFSET..start + ENTRY_OFFSET + 8
+        } else if others.iter().any(|other| name == other.name || name == other.symbol) {
+            while number_at(image, end, 4).is_ok_and(|word| word == PADDING) {
+                end += 4;
+            }
+            start..end
+        } else {
+            continue;
+        };
+        kept.get_mut(place).context("a symbol is outside the file")?.fill(None);
+    }
+    let mut bytes = words_to_bytes(&[kernel.vector_registers, kernel.scalar_registers]);
+    for section in elf.sections() {
+        let header = section.elf_section_header();
+        let is_loaded = header.sh_flags(elf.endian()) as u32 & SHF_ALLOC != 0;
+        if is_loaded && header.sh_type(elf.endian()) == SHT_PROGBITS {
+            let contents = &kept[section.address() as usize..][..section.size() as usize];
+            bytes.extend(contents.iter().flatten());
+        }
+    }
+    Ok(format!("{:x}", xxh3_128(&bytes)))
+}
+
 impl CodeObject {
     pub fn load(elf: &Elf, wanted: Option<&str>) -> Result<CodeObject> {
         let (header, endian) = (elf.elf_header(), elf.endian());
@@ -155,13 +189,15 @@ impl CodeObject {
         let field = |offset, size| number_at(&image, descriptor + offset, size);
         let resources = field(52, 4)?; // COMPUTE_PGM_RSRC2
 
+        let digest = digest(elf, &image, &metadata, &kernels)?;
+
         let arguments = metadata.arguments.into_iter();
         let (hidden, explicit): (Vec<_>, _) =
             arguments.partition(|it| it.kind.starts_with("hidden"));
         let description = Description {
             processor: "gfx942",
             symbol: metadata.name,
-            digest: format!("{:x}", xxh3_128(&image)),
+            digest,
             registers: metadata.vector_registers,
             wave_size: WAVE_SIZE,
             max_threads: metadata.max_threads,
@@ -177,7 +213,7 @@ impl CodeObject {
             description,
             other_kernels: kernels.into_iter().map(|kernel| kernel.name).collect(),
             writable_from,
-            entry: (descriptor as u64).wrapping_add(field(16, 8)?),
+            entry: (descriptor as u64).wrapping_add(field(ENTRY_OFFSET, 8)?),
             hidden_arguments: hidden,
             segment_size: metadata.segment_size,
             scalar_registers: metadata.scalar_registers,
