@@ -17,7 +17,7 @@ from launches.description import Argument, Buffer, Launch, Role, Scalar
 from launches.shorthand import NULL
 from tools import packages
 from tools.memo import recalled
-from tools.toolchain import AMDGPU, ToolError, llvm_tool, run
+from tools.toolchain import AMDGPU, SetupError, ToolError, llvm_tool, run
 
 
 @dataclass(frozen=True)
@@ -121,7 +121,10 @@ def run_capture(network: str, target: str) -> Any:
             "TORCHINDUCTOR_CACHE_DIR": scratch,
         }
         python = [str(packages.torch_python()), "-P", str(CAPTURE), target, network]
-        output = run(python, env=variables, timeout=TIMEOUT_SECONDS).stdout
+        try:
+            output = run(python, env=variables, timeout=TIMEOUT_SECONDS).stdout
+        except ToolError as error:  # Each of the network's units would fail in turn.
+            raise SetupError(f"cannot capture {network}: {error}") from None
     return json.loads(output.splitlines()[-1])
 
 
@@ -162,8 +165,10 @@ def pick(launches: Sequence[Captured]) -> list[Captured]:
 
 
 def index_limit(launch: Captured) -> int:
-    """Integers below this pass every check of bounds that the kernel makes."""
-    limits = re.findall(r'index out of bounds: [^"]* < ([^"]+)"', launch["source"])
+    """The least extent that the kernel checks an index against, or wraps one by."""
+    source = launch["source"]
+    limits = re.findall(r'index out of bounds: [^"]* < ([^"]+)"', source)
+    limits += re.findall(r"\], (\d+), tl\.int32\).*\n.* \+ .*\n.* < 0\n", source)
     return min((int(launch["arguments"].get(it, it)) for it in limits), default=2)
 
 

@@ -146,6 +146,8 @@ def record_launches(launches: list[tuple[str, str, list[Any]]]) -> None:
         return SimpleNamespace(run=run)
 
     config.compile_threads, config.force_disable_caches = 1, True
+    # Inductor decides on padding by timing matrix products.
+    config.shape_padding = False
     AsyncCompile.triton = stand_in
 
 
