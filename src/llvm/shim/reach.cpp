@@ -72,15 +72,15 @@ void close(Constants &Found) {
   }
 }
 
-// The functions that are no kernels and name a variable in AMDGPU's LDS.
-SetVector<const Function *> calleesWithLds(const Module &M) {
+// The functions that are no kernels and name one of these that is a variable in
+// AMDGPU's LDS.
+template <class Range> SetVector<const Function *> calleesWithLds(Range &&All) {
   SetVector<const Function *> Found;
-  if (!Triple(M.getTargetTriple()).isAMDGCN())
-    return Found;
   SetVector<const User *> Users;
-  for (const GlobalVariable &G : M.globals())
-    if (G.getAddressSpace() == SharedSpace)
-      Users.insert(&G);
+  for (const Constant *C : All)
+    if (auto *G = dyn_cast<GlobalVariable>(C))
+      if (G->getAddressSpace() == SharedSpace)
+        Users.insert(G);
   for (size_t Next = 0; Next < Users.size(); ++Next)
     for (const User *Use : Users[Next]->users())
       if (auto *I = dyn_cast<Instruction>(Use)) {
@@ -103,15 +103,15 @@ Constants gepsink::compiledWith(const Function &F) {
     auto *Other = dyn_cast<Function>(C);
     return Other && !Other->isDeclaration() && !isKernel(*Other);
   };
-  if (none_of(Found, IsCallee))
+  auto IsFound = [&](const Function *Callee) { return Found.contains(Callee); };
+  const Module &M = *F.getParent();
+  if (!Triple(M.getTargetTriple()).isAMDGCN() || none_of(Found, IsCallee) ||
+      none_of(calleesWithLds(Found), IsFound))
     return Found;
   // How one of these finds its LDS depends on the kernels that reach any.
-  auto Sharing = calleesWithLds(*F.getParent());
-  if (any_of(Sharing, [&](auto *Callee) { return Found.contains(Callee); })) {
-    for (const Function *Callee : Sharing)
-      findCallers(*Callee, Found);
-    close(Found);
-  }
+  for (const Function *Callee : calleesWithLds(make_pointer_range(M.globals())))
+    findCallers(*Callee, Found);
+  close(Found);
   return Found;
 }
 
