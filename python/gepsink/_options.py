@@ -41,7 +41,7 @@ def plan_names() -> list[str]:
 
 @dataclass(frozen=True)
 class Options:
-    trials: int = 7
+    trials: int = 4
     assume_no_wrap: bool = False
     plan: int | str | None = None
     timeout: int = 120

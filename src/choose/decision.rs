@@ -83,7 +83,7 @@ impl Reason {
             Self::Asked { plan } => format!("plan {plan} was asked for"),
             Self::NoSuchPlan { plan } => format!("there is no plan {plan}"),
             Self::Guessed => "the estimates favour it".to_owned(),
-            Self::NoPromise => "no plan promised a gain".to_owned(),
+            Self::NoPromise => "no plan promised a gain, so none was tried".to_owned(),
             Self::NoTrial { cause } => format!("trials can't run: {cause}"),
             Self::UnseenCalls { cause } => cause.clone(),
             Self::UncheckedProcessor { processor } if processor.starts_with("generic") => {
@@ -133,7 +133,7 @@ pub type Kernel = (String, Figures);
 pub enum Objection {
     MoreSpills,
     FewerWaves,
-    /// By the model, in one of the cases.
+    /// By the model, in one of the scenarios.
     MayLose,
     NoMargin,
     /// One of the first three holds for another kernel of the trial.

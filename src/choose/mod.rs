@@ -4,20 +4,17 @@
 
 mod decision;
 mod guess;
+mod order;
 mod rule;
-mod search;
-mod share;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeMap;
-
 pub use decision::{Decision, Failure, Kernel, Label, Objection, Reason, Trial, Verdict};
+use order::Batches;
+pub use order::DEFAULT_TRIALS;
 #[cfg(feature = "program")]
 pub use rule::failed_gate;
-use rule::{Measured, Rule, Traits};
-use search::Search;
-use share::Share;
+use rule::{Measured, Rule};
 
 use crate::gpu::{Bounds, Launch, MachineCode, Processor};
 use crate::plan::{Plan, Plans, Wanted};
@@ -37,11 +34,8 @@ pub enum Method {
     Given(Wanted),
     /// Go by estimates alone.
     Guess,
-    /// Try at most so many plans, and let each trial steer the next.
-    InTurn(usize),
-    /// Try at most so many side by side, or with 0 the one that the estimates favour.
-    #[cfg_attr(not(any(test, feature = "program")), expect(dead_code))]
-    Together(usize),
+    /// Try at most so many plans, or with 0 the one that the estimates favour.
+    Trials(usize),
 }
 
 /// What is known of a function besides its plans.
@@ -57,12 +51,19 @@ pub struct Subject {
     pub dynamic_shared_memory: bool,
 }
 
+impl Subject {
+    /// What starting a wave takes, in usual blocks and in small ones.
+    fn dispatch(&self) -> [f64; 2] {
+        let Self { processor, bounds, launch, .. } = *self;
+        let launches = [processor.usual_launch(bounds), processor.small_launch(bounds)];
+        launches.map(|it| processor.dispatch(launch.unwrap_or(it).threads))
+    }
+}
+
 pub struct Chooser<'a> {
     plans: &'a mut dyn Plans,
     backend: &'a mut dyn Backend,
     subject: Subject,
-    /// By their numbers, the plans whose trials are still to be judged.
-    compiled: BTreeMap<usize, Result<MachineCode, Failure>>,
     trials: Vec<Trial>,
     /// One for each kernel of stock's trial.
     rules: Vec<Rule>,
@@ -70,14 +71,7 @@ pub struct Chooser<'a> {
 
 impl<'a> Chooser<'a> {
     pub fn new(plans: &'a mut dyn Plans, backend: &'a mut dyn Backend, subject: Subject) -> Self {
-        Self {
-            plans,
-            backend,
-            subject,
-            compiled: BTreeMap::new(),
-            trials: Vec::new(),
-            rules: Vec::new(),
-        }
+        Self { plans, backend, subject, trials: Vec::new(), rules: Vec::new() }
     }
 
     /// Compiles only what the choice needs.
@@ -86,12 +80,12 @@ impl<'a> Chooser<'a> {
         Decision { plan: Label::from(&plan), reason, trials: self.trials, no_figures: None }
     }
 
-    /// Also measures stock and the plan where the choice needed no figures.
+    /// Also measures stock and the plan where the choice needed no figures, if its reason is worth that.
     #[cfg(any(test, feature = "program"))]
-    pub fn choose_and_measure(mut self, method: Method) -> Decision {
+    pub fn choose_and_measure(mut self, method: Method, is_worth: fn(&Reason) -> bool) -> Decision {
         let (plan, reason) = self.pick(method);
         let no_figures = self.backend.prepare().err();
-        if no_figures.is_none() && self.trials.is_empty() {
+        if no_figures.is_none() && self.trials.is_empty() && is_worth(&reason) {
             let mut both = vec![self.plans.stock(), plan.clone()];
             both.dedup_by_key(|plan| plan.number);
             self.try_all(&both);
@@ -104,7 +98,7 @@ impl<'a> Chooser<'a> {
         if let Some(processor) = self.subject.unchecked.clone() {
             return (stock, Reason::UncheckedProcessor { processor });
         }
-        let share = match method {
+        let Batches { first, second } = match method {
             Method::Given(wanted) => {
                 return match self.plans.find(wanted) {
                     Some(plan) => (plan, Reason::Asked { plan: wanted.to_string() }),
@@ -117,41 +111,30 @@ impl<'a> Chooser<'a> {
                     None => (stock, Reason::NoPromise),
                 };
             }
-            Method::InTurn(most) => Share::steered(&stock, self.plans.first(usize::MAX), most),
-            Method::Together(0) => Share::only(self.guess()),
-            Method::Together(most) => Share::blind(&stock, self.plans.first(usize::MAX), most),
+            Method::Trials(0) => {
+                Batches { first: Vec::from_iter(self.guess()), second: Vec::new() }
+            }
+            Method::Trials(most) => order::batches(self.plans, &self.subject, most),
         };
-        let offered = [&share.bases[..], &share.arithmetic].concat();
-        if offered.is_empty() {
+        if first.is_empty() {
             return (stock, Reason::NoPromise);
         }
         if let Err(reason) = self.backend.prepare() {
             return (stock, reason);
         }
-        let certain = match method {
-            Method::InTurn(_) => [search::certain(&share), share.arithmetic.clone()].concat(),
-            _ => offered.clone(),
-        };
-        self.compile(&[std::slice::from_ref(&stock), &certain].concat());
-        self.try_all(std::slice::from_ref(&stock));
+        self.try_all(&[std::slice::from_ref(&stock), &first].concat());
         let Some(rule) = self.rules.first() else { return (stock, Reason::StockUnmeasured) };
-
-        let many_registers = self.subject.processor.many_registers;
-        let search = Search::new(&share, rule.stock.figures, many_registers);
-        if let Method::InTurn(_) = method {
-            while self.trials.len() <= share.for_bases
-                && let Some(plan) = search.next(&self.trials[1..])
-            {
-                self.try_all(std::slice::from_ref(plan));
-            }
-            self.try_all(&share.arithmetic);
-        } else {
-            self.try_all(&offered);
+        if !second.is_empty() && order::lacks_registers(&rule.stock.figures, &self.subject) {
+            self.try_all(&second);
         }
-        let search = Search { plans: &offered, ..search };
-        match search.best(&self.trials[1..]) {
-            Some(plan) => (plan.clone(), Reason::Won),
-            None => (stock.clone(), Reason::StockIsBest),
+        // A tie goes to the plan that was tried first.
+        let tried = first.iter().chain(&second).zip(&self.trials[1..]);
+        let passed = tried.filter_map(|(plan, trial)| {
+            Some((plan, trial.verdict.filter(|it| it.objection.is_none())?.modelled_time))
+        });
+        match passed.min_by(|a, b| a.1.total_cmp(&b.1)) {
+            Some((plan, _)) => (plan.clone(), Reason::Won),
+            None => (stock, Reason::StockIsBest),
         }
     }
 
@@ -167,16 +150,19 @@ impl<'a> Chooser<'a> {
             kernels.sort_by_key(|kernel| kernel.0 != *name);
             Ok(kernels)
         };
-        let (kernels, small) =
-            (read(launch)?, read(launch.or(Some(processor.small_launch(bounds))))?);
+        let kernels = read(launch)?;
+        let small = match launch {
+            Some(_) => kernels.clone(),
+            None => read(Some(processor.small_launch(bounds)))?,
+        };
         if kernels.is_empty() {
             return Err(Failure::Failed("it has no kernel".to_owned()));
         }
         let names: Vec<_> = kernels.iter().map(|kernel| &*kernel.0).collect();
         let all = kernels.iter().zip(small).zip(code.times(processor, &names));
-        let measured = all.map(|((&(_, figures), (_, small)), time)| Measured {
+        let measured = all.map(|((&(_, figures), (_, small)), cycles)| Measured {
             figures,
-            time,
+            cycles,
             small_block_occupancy: small.occupancy,
         });
         let measured = measured.collect();
@@ -184,46 +170,37 @@ impl<'a> Chooser<'a> {
     }
 
     /// The first kernel ranks the plans, and none may be harmed.
-    fn verdict(&self, kernels: &[Measured], traits: Traits) -> Option<Verdict> {
-        let mut verdict = self.rules.first()?.verdict(kernels.first()?, traits);
+    fn verdict(&self, kernels: &[Measured]) -> Option<Verdict> {
+        let mut verdict = self.rules.first()?.verdict(kernels.first()?);
         let mut others = self.rules.iter().zip(kernels).skip(1);
-        if kernels.len() != self.rules.len()
-            || others.any(|(rule, it)| rule.harm(it, traits).is_some())
-        {
+        if kernels.len() != self.rules.len() || others.any(|(rule, it)| rule.harm(it).is_some()) {
             verdict.objection.get_or_insert(Objection::HarmsAnother);
         }
         Some(verdict)
     }
 
-    /// A back end can compile a batch side by side, and start each tool once for it.
-    fn compile(&mut self, plans: &[Plan]) {
-        let is_new = |plan: &&Plan| !self.compiled.contains_key(&plan.number);
-        let batch: Vec<_> = plans.iter().filter(is_new).cloned().collect();
-        if !batch.is_empty() {
-            let numbers = batch.iter().map(|plan| plan.number);
-            self.compiled.extend(numbers.zip(self.backend.compile(&batch)));
-        }
-    }
-
-    /// Stock comes before any plan.
+    /// One batch, which a back end can compile side by side. Stock comes before any plan, and if it
+    /// fails, no plan counts as tried.
     fn try_all(&mut self, plans: &[Plan]) {
-        self.compile(plans);
-        for plan in plans {
-            let code = self.compiled.remove(&plan.number).expect("it has just been compiled");
+        for (plan, code) in plans.iter().zip(self.backend.compile(plans)) {
             let (outcome, measured) = match code.and_then(|code| self.measure(&code)) {
                 Ok((kernels, measured)) => (Ok(kernels), measured),
                 Err(failure) => (Err(failure), Vec::new()),
             };
             if plan.number == 0 {
-                let dynamic_shared_memory = self.subject.dynamic_shared_memory;
-                let rule = |stock| Rule { stock, dynamic_shared_memory };
+                let (dispatch, dynamic_shared_memory) =
+                    (self.subject.dispatch(), self.subject.dynamic_shared_memory);
+                let rule = |stock| Rule { stock, dispatch, dynamic_shared_memory };
                 self.rules = measured.iter().cloned().map(rule).collect();
             }
             self.trials.push(Trial {
                 plan: plan.into(),
                 outcome,
-                verdict: self.verdict(&measured, plan.into()),
+                verdict: self.verdict(&measured),
             });
+            if self.rules.is_empty() {
+                break;
+            }
         }
     }
 }

@@ -20,12 +20,8 @@ impl Offer {
         let stock = Recipe { name: "stock".to_owned(), steps: Vec::new() };
         let recipes = std::iter::once(stock).chain(Recipe::all(Target::Amdgpu));
         let plan = |(number, (recipe, &(registers, instructions)))| {
-            let estimate = Estimate {
-                registers,
-                instructions,
-                executed: instructions.into(),
-                ..Estimate::default()
-            };
+            let lane_work = u64::from(instructions);
+            let estimate = Estimate { registers, instructions, lane_work, ..Estimate::default() };
             Plan { number, recipe, estimate, draft: draft.clone() }
         };
         Self(recipes.zip(estimates).enumerate().map(plan).collect())
@@ -118,154 +114,106 @@ fn choose(estimates: &[Cost], costs: &[Cost], method: Method) -> (usize, Reason,
     (decision.plan.number, decision.reason, batches)
 }
 
+const DEFAULT: Method = Method::Trials(DEFAULT_TRIALS);
 const FALLING: &[Cost] = &[(200, 100), (150, 90), (120, 90), (100, 90), (80, 90)];
 
 #[test]
 fn the_machine_code_decides_and_not_the_estimate() {
-    let costs = [(200, 100), (200, 90), (200, 95)];
-    let (number, reason, _) = choose(&FALLING[..3], &costs, Method::InTurn(4));
+    let costs = [(200, 100), (200, 90), (200, 95), (200, 95), (200, 95)];
+    let (number, reason, _) = choose(FALLING, &costs, DEFAULT);
     assert_eq!((number, reason), (1, Reason::Won));
-    let (number, reason, _) = choose(&FALLING[..2], &[(200, 100), (200, 100)], Method::InTurn(4));
+    let (number, reason, _) = choose(&FALLING[..2], &[(200, 100), (200, 100)], DEFAULT);
     assert_eq!((number, reason), (0, Reason::StockIsBest));
 }
 
-#[test]
-fn trials_stop_at_the_limit() {
-    let costs = [(200, 100), (200, 90), (200, 80), (200, 70), (200, 60)];
-    let (number, _, batches) = choose(FALLING, &costs, Method::InTurn(2));
-    assert_eq!((number, batches), (2, vec![vec![0, 1, 2]]));
+/// The names in each batch but stock's. All sixteen plans have stock's estimate, but for `others`.
+fn batches(stock: Cost, real: Cost, others: &[(&str, Cost)], trials: usize) -> Vec<Vec<String>> {
+    let names: Vec<_> = Wanted::names().collect();
+    let estimate = |name| others.iter().find(|it| it.0 == name).map_or(stock, |it| it.1);
+    let estimates: Vec<_> = names.iter().copied().map(estimate).collect();
+    let (_, _, batches) = choose(&estimates, &[real; 17], Method::Trials(trials));
+    let named =
+        |batch: Vec<usize>| batch.into_iter().filter(|&it| it > 0).map(|it| names[it].into());
+    batches.into_iter().map(|batch| named(batch).collect()).collect()
 }
 
-/// The order of the trials, where stock and all nine plans have these costs but for `others`.
-fn order(cost: Cost, others: &[(usize, Cost)], trials: usize) -> Vec<usize> {
-    let mut costs = [cost; 10];
-    others.iter().for_each(|&(number, cost)| costs[number] = cost);
-    let estimates: Vec<_> = (0..10).map(|number| (cost.0, cost.1 + number)).collect();
-    let (decision, batches) = run(&estimates, &costs, |it| it.choose(Method::InTurn(trials)));
-    assert_eq!(batches.concat().len(), decision.trials.len(), "a plan was compiled in vain");
-    decision.trials.iter().map(|trial| trial.plan.number).collect()
-}
+const LIGHT: Cost = (40, 1000);
+const HEAVY: Cost = (200, 1000);
 
 #[test]
-fn a_plan_that_hardly_ever_wins_leaves_its_trial_unused() {
-    assert_eq!(order((50, 100), &[], 8), [0, 1, 2, 5, 7]);
-    let mut estimates = [(50, 100); 10];
-    estimates[1] = (40, 100);
-    let (_, _, batches) = choose(&estimates, &estimates, Method::InTurn(7));
-    assert_eq!(batches, [vec![0, 1, 2], vec![7]]);
+fn nothing_is_compiled_unless_an_estimate_has_the_margin() {
+    let with = |stock, work| batches(stock, stock, &[("narrow", (40, work))], 4).len();
+    assert_eq!([985, 975].map(|work| with(LIGHT, work)), [0, 1]);
+    // Dispatch binds this one.
+    assert_eq!(with((40, 15), 5), 0);
 }
 
 #[test]
-fn each_rewrite_is_tried_before_any_is_tried_again() {
-    assert_eq!(order((50, 100), &[], 4), [0, 1, 2, 5, 7]);
+fn the_first_batch_has_two_plans_in_a_fixed_order() {
+    let savers = [("share", (40, 10)), ("narrow", (40, 900)), ("narrow+guard", (40, 950))];
+    assert_eq!(batches(LIGHT, LIGHT, &savers, 4), [["narrow+guard", "narrow"]]);
+    assert_eq!(batches(LIGHT, LIGHT, &savers, 1), [["narrow+guard"]]);
 }
 
 #[test]
-fn recomputing_goes_on_while_it_pays_or_registers_are_many() {
-    assert_eq!(order((50, 100), &[(2, (50, 90))], 4), [0, 1, 2, 3, 5]);
-    assert_eq!(order((200, 100), &[], 4), [0, 1, 2, 3, 4]);
+fn a_second_batch_saves_registers_if_stock_lacks_them() {
+    let plans = [
+        ("narrow", (200, 900)),
+        ("share+rows+recompute2", (150, 1000)),
+        ("share+rows+recompute4", (180, 1000)),
+        ("share+rows+recompute16", (100, 1000)),
+        ("share+rows+scalar+recompute4", (100, 1000)),
+    ];
+    let second = vec!["share+rows+recompute16", "share+rows+recompute2"];
+    assert_eq!(batches(HEAVY, HEAVY, &plans, 4), [vec!["narrow"], second.clone()]);
+    assert_eq!(batches(HEAVY, LIGHT, &plans, 4), [["narrow"]]);
+    assert_eq!(batches(HEAVY, HEAVY, &plans[1..], 4), [second, vec![plans[4].0]]);
 }
 
 #[test]
-fn with_trials_enough_every_plan_is_tried() {
-    assert_eq!(order((50, 100), &[], 20), [0, 1, 2, 5, 7, 6, 8, 9, 3, 4]);
-}
-
-/// The names of the plans for arithmetic that are tried, and how many others are. Those that narrow
-/// leave a lane so much work, of 100.
-fn shared(work: [u64; 4], method: Method) -> (String, usize) {
-    let mut offer = Offer::new(&[(50, 100); 16]);
-    for (plan, work) in offer.0.iter_mut().zip([100; 10].into_iter().chain(work).chain([100; 2])) {
-        (plan.estimate.lane_work, plan.estimate.executed) = (work, plan.number as u64);
-    }
-    let mut fake = Fake { costs: vec![(50, 100); 16], ..Fake::default() };
-    let trials = Chooser::new(&mut offer, &mut fake, subject()).choose(method).trials;
-    let (bases, others): (Vec<_>, Vec<_>) = trials[1..].iter().partition(|it| it.plan.number < 10);
-    (others.iter().map(|it| &*it.plan.name).collect::<Vec<_>>().join(" "), bases.len())
+fn few_registers_are_not_worth_saving() {
+    assert!(batches(LIGHT, LIGHT, &[("share+rows+recompute16", (20, 1000))], 4).is_empty());
 }
 
 #[test]
-fn plans_for_arithmetic_are_tried_by_what_they_save() {
-    for method in [Method::InTurn(7), Method::Together(7)] {
-        let expected = ("narrow+guard narrow narrow+scalar".to_owned(), 4);
-        assert_eq!(shared([80, 95, 90, 60], method), expected);
-        assert_eq!(shared([100; 4], method), ("once+rows flags".to_owned(), 4));
-    }
+fn with_more_trials_than_the_default_no_estimate_keeps_a_plan_out() {
+    let tried = |trials| batches(LIGHT, LIGHT, &[("flags", (40, 900))], trials);
+    assert_eq!(tried(5)[0][..2], ["flags", "narrow+guard"]);
+    assert_eq!(
+        [5, 16, 99].map(|it| tried(it).iter().map(Vec::len).collect::<Vec<_>>()),
+        [[5], [16], [16]]
+    );
 }
 
 #[test]
-fn plans_for_bases_keep_four_trials_and_more_trials_lose_none() {
-    let counts = [2, 4, 5, 7, 8, 9, 15].map(|trials| {
-        let (names, bases) = shared([80; 4], Method::InTurn(trials));
-        (bases, names.split_whitespace().count())
-    });
-    assert_eq!(counts, [(2, 0), (4, 0), (4, 1), (4, 3), (4, 3), (6, 3), (9, 6)]);
-}
-
-#[test]
-fn a_plan_that_waives_the_promise_gets_a_trial_that_is_left() {
-    let is_tried = |trials| {
-        let mut offer = Offer::new(&[(50, 100); 17]);
-        for (plan, work) in offer.0.iter_mut().rev().zip([95, 100, 100, 80, 80, 80, 80]) {
-            plan.estimate.lane_work = work;
-        }
-        offer.0[..10].iter_mut().for_each(|plan| plan.estimate.lane_work = 100);
-        offer.0.drain(4..10);
-        let mut fake = Fake { costs: vec![(50, 100); 17], ..Fake::default() };
-        Chooser::new(&mut offer, &mut fake, subject()).choose(Method::Together(trials));
-        fake.batches.concat().contains(&16)
-    };
-    assert_eq!([6, 7].map(is_tried), [false, true]);
-}
-
-#[test]
-fn no_estimate_keeps_a_plan_from_its_trial() {
-    let (estimates, costs) = ([(50, 100), (60, 120)], [(50, 100), (50, 90)]);
-    assert_eq!(choose(&estimates, &costs, Method::InTurn(4)).0, 1);
-}
-
-#[test]
-fn plans_that_only_respell_are_tried_only_if_all_are_to_be() {
-    let level = [(50, 100); 7];
-    assert_eq!(choose(&level, &level, Method::InTurn(8)), (0, Reason::NoPromise, vec![]));
-    assert_eq!(choose(&level, &level, Method::InTurn(9)).1, Reason::StockIsBest);
-    assert_eq!(choose(&level[..1], &level, Method::InTurn(9)).1, Reason::NoPromise);
-}
-
-#[test]
-fn side_by_side_no_estimate_passes_a_plan_over() {
-    let (estimates, costs) = ([(50, 100); 4], [(50, 100), (50, 99), (50, 90), (50, 80)]);
-    let expected = (2, Reason::Won, vec![vec![0, 1, 2]]);
-    assert_eq!(choose(&estimates, &costs, Method::Together(2)), expected);
-}
-
-#[test]
-fn side_by_side_a_guess_must_pass_its_trial() {
+fn a_guess_that_is_tried_must_pass() {
     let expected = (0, Reason::StockIsBest, vec![vec![0, 1]]);
-    assert_eq!(choose(FALLING, &[(50, 100), (50, 120)], Method::Together(0)), expected);
+    assert_eq!(choose(FALLING, &[(50, 100), (50, 120)], Method::Trials(0)), expected);
     assert_eq!(choose(FALLING, &[], Method::Guess), (1, Reason::Guessed, vec![]));
 }
 
 #[test]
 fn a_failed_trial_drops_its_plan_and_a_failed_stock_all() {
-    let estimates = [(200, 100), (150, 90), (120, 90)];
-    let together = |costs: &[Cost]| run(&estimates, costs, |it| it.choose(Method::Together(4))).0;
-    let decision = together(&[(200, 100), (0, 0), (200, 90)]);
+    let tried = |costs: &[Cost]| run(&FALLING[..3], costs, |it| it.choose(DEFAULT));
+    let (decision, _) = tried(&[(200, 100), (0, 0), (200, 90)]);
     assert_eq!(decision.plan.name, "share+rows+recompute2");
     assert_eq!(decision.failures().map(|(plan, _)| plan.number).collect::<Vec<_>>(), [1]);
-    let decision = together(&[(0, 0), (200, 90), (200, 90)]);
-    assert_eq!((decision.plan.number, decision.reason), (0, Reason::StockUnmeasured));
+    let (decision, batches) = tried(&[(0, 0), (200, 90), (200, 90)]);
+    assert_eq!(
+        (decision.plan.number, decision.reason, batches.len()),
+        (0, Reason::StockUnmeasured, 1)
+    );
 }
 
 #[test]
 fn without_tools_the_function_stays_stock() {
     let expected = (0, Reason::NoTrial { cause: "no tools".to_owned() }, vec![]);
-    assert_eq!(choose(FALLING, &[], Method::InTurn(4)), expected);
+    assert_eq!(choose(FALLING, &[], DEFAULT), expected);
 }
 
 #[test]
 fn no_method_plans_for_an_unchecked_processor() {
-    for method in [Method::Given(Wanted::Number(1)), Method::Guess, Method::InTurn(4)] {
+    for method in [Method::Given(Wanted::Number(1)), Method::Guess, DEFAULT] {
         let subject = Subject { unchecked: Some("gfx1250".to_owned()), ..subject() };
         let mut fake = Fake { costs: FALLING.to_vec(), ..Fake::default() };
         let decision = Chooser::new(&mut Offer::new(FALLING), &mut fake, subject).choose(method);
@@ -279,27 +227,30 @@ fn a_plan_must_harm_no_kernel_that_reaches_the_function() {
     let chosen = |second: [Cost; 2]| {
         let mut fake = Fake { costs: FALLING.to_vec(), second: second.to_vec(), batches: vec![] };
         let mut offer = Offer::new(&FALLING[..2]);
-        Chooser::new(&mut offer, &mut fake, subject()).choose(Method::InTurn(4)).plan.number
+        Chooser::new(&mut offer, &mut fake, subject()).choose(DEFAULT).plan.number
     };
-    assert_eq!([(128, 50), (136, 50), (128, 60)].map(|it| chosen([(128, 50), it])), [1, 0, 0]);
+    assert_eq!([(128, 50), (136, 50), (128, 70)].map(|it| chosen([(128, 50), it])), [1, 0, 0]);
 }
 
 #[test]
 fn a_given_plan_is_taken_whatever_its_figures() {
     let given = |wanted| {
-        run(FALLING, &[(50, 100), (99, 900)], |it| it.choose_and_measure(Method::Given(wanted))).0
+        run(FALLING, &[(50, 100), (99, 900)], |it| {
+            it.choose_and_measure(Method::Given(wanted), |_| true)
+        })
+        .0
     };
     let decision = given(Wanted::Name("share+rows"));
     let registers = [decision.before(), decision.after()].map(|it| it.unwrap().registers);
     assert_eq!((decision.plan.number, registers), (1, [50, 99]));
-    assert_eq!(decision.modelled_time().map(f64::round), Some(9.0));
+    assert_eq!(decision.modelled_time().map(f64::round), Some(8.0));
     assert_eq!(given(Wanted::Number(9)).reason, Reason::NoSuchPlan { plan: "9".to_owned() });
 }
 
 #[test]
 fn a_decision_survives_being_written_down() {
     let costs = [(200, 100), (150, 90), (0, 0)];
-    let (decision, _) = run(&FALLING[..3], &costs, |it| it.choose(Method::InTurn(4)));
+    let (decision, _) = run(&FALLING[..3], &costs, |it| it.choose(DEFAULT));
     let text = serde_json::to_string(&decision).unwrap();
     assert!(text.contains(r#""reason":{"kind":"won"}"#), "{text}");
     assert_eq!(serde_json::from_str::<Decision>(&text).unwrap(), decision);

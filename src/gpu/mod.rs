@@ -20,7 +20,10 @@ pub use figures::{Figures, Occupancy};
 pub use occupancy::{Bounds, Launch};
 pub use processor::{Processor, Timing, Vendor};
 pub use ptxas::{Assembled, Ptxas};
-pub use time::{Cycles, GENERAL_BLOCK, MANY_TRIPS, NARROW_BLOCK, Time, block_name};
+pub use time::{
+    Cycles, GENERAL_BLOCK, GENERAL_SUFFIX, MANY_TRIPS, NARROW_BLOCK, Pipe, Scenario,
+    loop_block_name, with_divisions,
+};
 
 /// The error for code that calls a function which is not in it.
 pub const DEFINED_ELSEWHERE: &str = "its figures depend on a function that is defined elsewhere";
@@ -51,8 +54,8 @@ impl MachineCode {
         Ok(kernels)
     }
 
-    /// What the model of time makes of each of these kernels.
-    pub fn times(&self, processor: &Processor, kernels: &[&str]) -> Vec<Time> {
+    /// What the model of time makes of each of these kernels, in each of [`Scenario::all`].
+    pub fn times(&self, processor: &Processor, kernels: &[&str]) -> Vec<Vec<Cycles>> {
         time::times(self, processor, kernels)
     }
 }

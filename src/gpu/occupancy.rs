@@ -62,6 +62,14 @@ impl Processor {
         Occupancy::new(self.block_limit(block).min(room / waves) * waves, self.simds)
     }
 
+    /// With the threads that a block may have, and no more than is usual.
+    pub fn usual_launch(&self, bounds: Bounds) -> Launch {
+        Launch {
+            threads: bounds.threads.unwrap_or(u32::MAX).min(self.usual_threads),
+            shared_bytes: 0,
+        }
+    }
+
     /// With half of the threads that a block may have, and no more than is usual.
     pub fn small_launch(&self, bounds: Bounds) -> Launch {
         let half = bounds.threads.unwrap_or(self.usual_threads) / 2;

@@ -64,29 +64,39 @@ pub struct Processor {
     pub timing: Timing,
 }
 
-/// The constants of the model of time.
+/// The constants of the model of time, in a SIMD's cycles.
 #[derive(Clone, Copy, Debug)]
 pub struct Timing {
     /// The cycles in which a plain instruction issues.
     pub pass: u32,
-    /// The passes of AMD's slower instructions, this and the next five: a full 32-bit product.
+    /// The passes of slower instructions, this and the next four: AMD's full 32-bit product.
     pub multiply: u32,
     pub wide_shift: u32,
     pub transcendental: u32,
-    pub conversion: u32,
     pub double: u32,
     /// For 16 by 16 results from 16-bit inputs. 32 by 32 take twice as many, as do 32-bit inputs.
     pub matrix: u32,
-    /// The cycles for which an instruction holds NVIDIA's integer pipe.
+    /// The cycles for which an instruction holds one of NVIDIA's integer pipes.
     pub integer: u32,
-    /// The same for its load and store unit, which a unit's SIMDs share.
-    pub access: u32,
-    /// The cycles until an access to global memory, or to a spill slot, is complete.
-    pub latency: u32,
+    /// The cycles in which a word for each lane passes L1, if all of a unit's SIMDs use that.
+    pub access_word: u32,
+    /// The same for AMD's LDS, for its L2 cache and for memory.
+    pub lds_word: u32,
+    pub cache_word: u32,
+    pub memory_word: u32,
+    /// The cycles until an access is complete that L1 serves, one that L2 serves, and one that memory does.
+    pub near_latency: u32,
+    pub cache_latency: u32,
+    pub memory_latency: u32,
     /// Shared memory's. On NVIDIA, it also stands for any other result that a scoreboard counts.
     pub shared_latency: u32,
     /// That of AMD's scalar loads. On NVIDIA, the cycles until an access has read its registers.
     pub scalar_latency: u32,
+    /// A unit is given a block in so many cycles at best, and a wave in so many.
+    pub block_dispatch: u32,
+    pub wave_dispatch: u32,
+    /// The cycles for which a wave holds its place before its first instruction.
+    pub start: u32,
     /// A wave can wait for its loads without waiting for its stores.
     pub has_store_counter: bool,
 }
@@ -100,6 +110,13 @@ impl Processor {
         };
         let is_it = |row: &&Self| row.vendor == vendor && row.names.contains(&name);
         PROCESSORS.iter().find(is_it).unwrap_or(other)
+    }
+
+    /// The least that a wave adds to its SIMD's time, in blocks of so many threads.
+    pub fn dispatch(&self, threads: u32) -> f64 {
+        let waves = f64::from(threads.div_ceil(self.lanes).max(1));
+        let Timing { block_dispatch, wave_dispatch, .. } = self.timing;
+        f64::from(self.simds) * (f64::from(block_dispatch) / waves).max(wave_dispatch.into())
     }
 
     /// As a kernel sees it whose waves have so many lanes, and which may be in CU mode.

@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use glob::Pattern;
 
+use crate::choose::DEFAULT_TRIALS;
 use crate::plan::{Promises, Recipe, Wanted};
 
 const VALID: &str = "trials=N, plan=K, assume-no-wrap, ptxas=PATH, timeout=SECONDS, any-target, early, off, rewrites=LIST, any-processor, ptxas-options=OPTIONS and assume-small-buffers, and for a whole project cache=DIR, cache-size=MIB, report=DIR, lock=FILE, refresh, only=GLOB and skip=GLOB";
-const DEFAULT_TRIALS: usize = 7;
 const DEFAULT_TIMEOUT_SECONDS: usize = 300;
 const DEFAULT_CACHE_MIB: u64 = 64;
 

@@ -75,7 +75,7 @@ impl<'a> Planning<'a> {
         match (self.parameters.plan, self.parameters.trials()) {
             (Some(wanted), _) => Method::Given(wanted),
             (None, most) if most > 0 && self.mirror.target() != Target::Other => {
-                Method::InTurn(most)
+                Method::Trials(most)
             }
             (None, _) => Method::Guess,
         }

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 
 use super::child::{Finished, in_child, in_children};
 use super::ffi::Route;
-use super::{Function, Mirror, ffi, host, write};
+use super::{Function, Mirror, ffi, host};
 use crate::ir::Body;
 
 /// Whether the host is a link that hands the module to its back end in parts.
@@ -86,15 +86,14 @@ impl Mirror<'_> {
         finish: impl Fn(T) -> R,
         is_useful: impl Fn(&Finished<R>) -> bool,
     ) -> Vec<Finished<R>> {
-        let names: Vec<_> = bodies.iter().map(|edited| self.block_names(edited)).collect();
+        let names = self.loop_names();
         let (function, route) = (self.function, self.function.route());
         let compile = |job: usize| {
             unsafe {
                 ffi::gepsink_exit_on_fatal_error();
                 ffi::gepsink_isolate(function.run);
             }
-            self.set_names(&names[job]);
-            write::apply(self, bodies[job]);
+            self.apply_with_marks(bodies[job], &names);
             let written =
                 ffi::collect_bytes(|bytes| ffi::gepsink_write_module(function.run, route, bytes));
             compile(TrialModule { function, written })

@@ -8,11 +8,8 @@ use rustc_hash::FxHashMap;
 use super::value::Value;
 use super::write::freeze;
 use super::{Mirror, ffi};
-use crate::gpu::GENERAL_BLOCK;
+use crate::gpu::{GENERAL_BLOCK, GENERAL_SUFFIX};
 use crate::ir::{Guard, NodeId, Op, Oracle};
-
-/// Ends the names of the general version's blocks and values.
-const SUFFIX: &str = ".general";
 
 struct Test<'a, 'b> {
     mirror: &'b Mirror<'a>,
@@ -36,7 +33,7 @@ pub fn add<'a>(
     let doubtful: Vec<_> =
         leaves().filter(|&id| body[id].op == Op::Load || !mirror.is_defined(id, id)).collect();
 
-    let branch = ffi::gepsink_add_version(run, SUFFIX.into(), GENERAL_BLOCK.into());
+    let branch = ffi::gepsink_add_version(run, GENERAL_SUFFIX.into(), GENERAL_BLOCK.into());
     builder.position_before(&branch);
     let mut test = Test { mirror, builder, branch, copies: FxHashMap::default() };
     for &id in &inputs {

@@ -26,6 +26,7 @@ pub mod host;
 mod identity;
 mod later;
 mod load;
+mod marks;
 mod mirror;
 #[cfg(feature = "program")]
 mod module;

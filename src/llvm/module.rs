@@ -12,7 +12,7 @@ use inkwell::targets::TargetTriple;
 
 use super::child::in_child;
 use super::ffi::{self, Buffer, Run, Text};
-use super::{Function, Mirror, write};
+use super::{Function, Mirror};
 use crate::ir::Body;
 
 unsafe extern "C" {
@@ -118,10 +118,9 @@ impl Function<'_> {
 impl Mirror<'_> {
     /// The module's text as it would be after the edits. None if they could not be made.
     pub fn module_text(&self, edited: &Body, limit: Duration) -> io::Result<Option<String>> {
-        let names = self.block_names(edited);
+        let names = self.loop_names();
         let print = || {
-            self.set_names(&names);
-            write::apply(self, edited);
+            self.apply_with_marks(edited, &names);
             self.function.module().print_to_string().to_string()
         };
         in_child(limit, print, |text| text)

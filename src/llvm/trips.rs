@@ -3,11 +3,7 @@
 //! Its time is exponential in the depth of a nest, and it recurses over whatever a condition is
 //! computed from. So it is not asked about a function that is past a limit.
 
-use inkwell::context::AsContextRef;
-use inkwell::llvm_sys::core::LLVMContextSetDiscardValueNames;
-
 use super::{Mirror, ffi};
-use crate::gpu::{MANY_TRIPS, NARROW_BLOCK, block_name};
 use crate::ir::{Body, Callee, Limit, Op, Oracle, Trips};
 
 /// The longest chain of instructions that leads to a terminator or an assumption.
@@ -41,33 +37,5 @@ impl Mirror<'_> {
             Trips { exact: (exact > 0).then_some(exact), most: (most > 0).then_some(most) }
         };
         loops.iter().map(|cycle| count(self.originals.blocks[cycle.header.index()])).collect()
-    }
-
-    /// For the model of time, a name for each block of a loop that states its trips. There are
-    /// none if no trips are known.
-    pub fn loop_names(&self) -> Vec<(usize, String)> {
-        let blocks = self.body.cfg.blocks.iter().enumerate();
-        let trips = blocks.filter_map(|(number, it)| Some((number, self.trips(it.innermost?))));
-        let is_low = |most| most < MANY_TRIPS;
-        let tells = |(_, it): (_, Trips)| it.exact.is_some() || it.most.is_some_and(is_low);
-        match trips.clone().any(tells) {
-            true => trips.map(|(number, trips)| (number, block_name(number, trips))).collect(),
-            false => Vec::new(),
-        }
-    }
-
-    /// Those, and a name for the first block of a guarded body.
-    pub fn block_names(&self, edited: &Body) -> Vec<(usize, String)> {
-        let narrow = edited.guard.is_some().then(|| (0, NARROW_BLOCK.to_owned()));
-        self.loop_names().into_iter().chain(narrow).collect()
-    }
-
-    /// Only for a child process: the host may want its own names, or none. All other blocks of the
-    /// module lose theirs, so that the model reads the same whether or not the host keeps names.
-    pub(super) fn set_names(&self, names: &[(usize, String)]) {
-        unsafe { LLVMContextSetDiscardValueNames(self.function.context().as_ctx_ref(), 0) };
-        let module = self.function.module();
-        module.get_functions().flat_map(|it| it.get_basic_blocks()).for_each(|it| it.set_name(""));
-        names.iter().for_each(|(number, name)| self.originals.blocks[*number].set_name(name));
     }
 }

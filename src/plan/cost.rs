@@ -1,5 +1,6 @@
 //! Rough machine costs of single nodes. They only rank plans, so they need not be exact.
 
+use super::access::space;
 use super::rewrites::short::MASK;
 use crate::ir::{Binary, Body, Callee, Cast, NodeId, Op, Oracle, Shape, Target};
 
@@ -48,12 +49,11 @@ impl<'a> Costs<'a> {
 
     /// The 32-bit words of a value.
     fn words(&self, id: NodeId) -> u32 {
-        const SHARED: u32 = 3;
         let ty = &self.body.types[self.body[id].ty];
         match ty.shape {
             Shape::Integer(1) => 0,
             // ptxas keeps shared addresses in 32 bits, whatever the data layout says.
-            Shape::Pointer { space: SHARED, .. } => 1,
+            Shape::Pointer { space: space::LDS, .. } => 1,
             _ => ty.bytes.map_or(0, |bytes| bytes.div_ceil(4).min(1 << 12) as u32),
         }
     }
@@ -71,8 +71,31 @@ impl<'a> Costs<'a> {
         }
     }
 
-    /// The instructions of the vector unit. It knows the shapes that narrowing makes.
+    fn is_scalar(&self, id: NodeId) -> bool {
+        self.target == Target::Amdgpu && !self.body[id].divergent
+    }
+
     pub fn lane_work(&self, id: NodeId) -> u32 {
+        if self.is_scalar(id) { 0 } else { self.work(id) }
+    }
+
+    pub fn scalar_work(&self, id: NodeId) -> u32 {
+        if self.is_scalar(id) { self.work(id) } else { 0 }
+    }
+
+    pub fn passes_l1(&self, id: NodeId) -> bool {
+        let node = &self.body[id];
+        let is_far = |pointer: usize| self.body.space(node.operands[pointer]) != Some(space::LDS);
+        match node.op {
+            Op::Load | Op::Atomic => node.divergent && is_far(0),
+            Op::Store => is_far(1),
+            Op::Call(Callee::Buffer) => node.divergent,
+            _ => false,
+        }
+    }
+
+    /// The instructions of a node's unit. It knows the shapes that narrowing makes.
+    fn work(&self, id: NodeId) -> u32 {
         let (body, node) = (self.body, &self.body[id]);
         let is_extension = |id: NodeId| matches!(body[id].op, Op::Cast(Cast::SExt | Cast::ZExt));
         let is_word = |&id: &NodeId| is_extension(id) || body.constant_value(id).is_some();
@@ -82,7 +105,6 @@ impl<'a> Costs<'a> {
         };
         let is_amdgpu = self.target == Target::Amdgpu;
         match (node.op, &node.operands[..]) {
-            _ if is_amdgpu && !node.divergent => 0,
             (Op::Divide(op), _) => (12 + 4 * u32::from(op.is_signed())) * self.words(id),
             _ if is_masked(&id) => 0,
             (Op::Binary(Binary::Mul), sides) if sides.iter().any(is_masked) => 1,

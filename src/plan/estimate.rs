@@ -18,8 +18,12 @@ pub struct Estimate {
     pub loop_instructions: u32,
     /// The instructions that a lane runs, with every branch taken and each loop for its trips.
     pub executed: u64,
-    /// Those of them in which lanes differ.
+    /// Those of them that the vector unit runs, weighed by their costs.
     pub lane_work: u64,
+    /// The same for AMD's scalar unit.
+    pub scalar_work: u64,
+    /// Those that access memory through the L1 cache.
+    pub accesses: u64,
     /// The peak of `registers` within each loop.
     pub loop_registers: Vec<u32>,
 }
@@ -78,6 +82,8 @@ pub fn estimate(body: &Body, oracle: &dyn Oracle) -> Estimate {
         let frequency = inner.map_or(1, |inner| frequencies[inner.index()]);
         estimate.executed += u64::from(frequency) * u64::from(costs.instructions(id));
         estimate.lane_work += u64::from(frequency) * u64::from(costs.lane_work(id));
+        estimate.scalar_work += u64::from(frequency) * u64::from(costs.scalar_work(id));
+        estimate.accesses += u64::from(frequency) * u64::from(costs.passes_l1(id));
         if inner.is_some() {
             estimate.loop_instructions += costs.instructions(id);
         }

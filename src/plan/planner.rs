@@ -8,7 +8,7 @@ use super::draft::{self, Draft, Promises, Step};
 use super::estimate::{Estimate, estimate};
 use super::faults::{Refusal, protect, refused};
 use super::recipe::{Recipe, STOCK, Wanted};
-use crate::ir::{Body, Diff, Op, Oracle};
+use crate::ir::{Body, Diff, Oracle};
 use crate::remark::Remark;
 
 /// The least saving, in percent, for which a promise is suggested.
@@ -21,12 +21,6 @@ pub struct Plan {
     pub recipe: Recipe,
     pub estimate: Estimate,
     pub draft: Rc<Draft>,
-}
-
-impl Plan {
-    pub fn moves_a_trap(&self) -> bool {
-        self.draft.body.ids().any(|id| self.draft.body[id].op == Op::TrapUnless)
-    }
 }
 
 /// A function's plans. Each changes the function, and no two change it in the same way.

@@ -52,15 +52,6 @@ impl Recipe {
         self.steps.iter().any(Step::needs_ranges)
     }
 
-    pub fn waives(&self) -> bool {
-        self.steps.iter().any(Step::waives)
-    }
-
-    /// Whether it changes how indices are computed, and not only which bases there are.
-    pub fn is_arithmetic(&self) -> bool {
-        self.has_ranges() || self.has("once") || self.has("flags")
-    }
-
     pub fn has(&self, rewrite: &str) -> bool {
         self.steps.iter().any(|step| step.rewrite.name == rewrite)
     }

@@ -44,7 +44,7 @@ def parse_arguments(words: Sequence[str], epilog: str) -> argparse.Namespace:
     add("-o", dest="output", type=Path, metavar="FILE", help="write the rewritten IR")
     add("--json", action="store_true", help="print JSON instead of a table")
     add("--processor", default="", help="such as gfx942 or sm_90, if the IR names none")
-    add("--trials", type=count, metavar="N", help="plans to compile for a kernel (7)")
+    add("--trials", type=count, metavar="N", help="plans to compile for a kernel (4)")
     add(
         "--plan",
         type=plan_name,

@@ -2,8 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::code::{Block, Code, Event, Likelihood, Work};
-use super::names::{GENERAL_BLOCK, NARROW_BLOCK, is_named, named_trips};
+use super::Pipe;
+use super::code::{Code, Event, Latency, Work};
+use super::divisions::skip_long_ways;
 use crate::gpu::Timing;
 use crate::gpu::symbols::split_name;
 
@@ -20,25 +21,6 @@ const WIDE_MULTIPLIES: &[&str] =
 /// The floats that only the back end's integer divisions multiply by.
 const DIVISION_SCALES: &[&str] =
     &["0x4f7ffffe", "0x5f7ffffc", "0x2f800000", "0x4f800000", "0xcf800000"];
-
-/// What tells a block that divides in 64 bits. The back end branches round it if both operands fit in
-/// 32, as indices mostly do.
-#[derive(Default)]
-struct LongDivision {
-    high_products: u32,
-    borrows: u32,
-    has_access: bool,
-}
-
-impl LongDivision {
-    fn is_found_after(&mut self, opcode: &str) -> bool {
-        let has = |marks: &[&str]| marks.iter().any(|mark| opcode.contains(mark));
-        self.high_products += u32::from(has(&["_mul_hi_u32", "_u64_u32"]));
-        self.borrows += u32::from(has(&["_subb", "_sub_co_ci", "_subrev_co_ci"]));
-        self.has_access |= !opcode.starts_with("v_") && !opcode.starts_with("s_");
-        self.high_products >= 5 && self.borrows >= 2 && !self.has_access
-    }
-}
 
 fn number(text: &str) -> Option<usize> {
     match text.strip_prefix("0x") {
@@ -79,6 +61,16 @@ fn words_moved(opcode: &str) -> u32 {
     if is_pair { 2 * each } else { each }
 }
 
+/// Less than 1 for an access of a byte or two.
+fn part_of_word(opcode: &str) -> f64 {
+    let has = |sizes: &[&str]| sizes.iter().any(|size| opcode.contains(size));
+    match () {
+        () if has(&["byte", "_b8", "_u8", "_i8"]) => 0.25,
+        () if has(&["short", "_b16", "_u16", "_i16"]) => 0.5,
+        () => 1.0,
+    }
+}
+
 fn vector_passes(opcode: &str, timing: &Timing) -> u32 {
     let verb = opcode.split('_').nth(1).unwrap_or("");
     match verb {
@@ -89,7 +81,6 @@ fn vector_passes(opcode: &str, timing: &Timing) -> u32 {
         }
         _ if TRANSCENDENTAL.contains(&verb) => timing.transcendental,
         _ if opcode.contains("_f64") => timing.double,
-        "cvt" if !opcode.contains("_pk") => timing.conversion,
         _ if WIDE_MULTIPLIES.iter().any(|it| opcode.starts_with(it)) => timing.multiply,
         _ if opcode.contains("64") && verb.contains("sh") => timing.wide_shift,
         _ => 1,
@@ -104,8 +95,6 @@ struct Reader<'a> {
     /// all. A call goes through a register.
     addresses: FxHashMap<&'a str, &'a str>,
     last_address: Option<&'a str>,
-    /// Of the last block. None if its name says how likely it is.
-    division: Option<LongDivision>,
 }
 
 /// The number of the first scalar register in `s4` or `s[4:5]`.
@@ -116,29 +105,12 @@ fn first_register(operand: &str) -> &str {
 impl<'a> Reader<'a> {
     fn line(&mut self, line: &'a str) {
         if line.starts_with(".LBB") || line.starts_with("; %bb.") {
-            self.code.label(line.split(':').next().unwrap_or(line));
-            self.code.last().trips = named_trips(line).or(self.code.last().trips);
-            let block = self.code.last();
-            for (name, likelihood) in
-                [(NARROW_BLOCK, Likelihood::Sure), (GENERAL_BLOCK, Likelihood::Seldom)]
-            {
-                block.likelihood = if is_named(line, name) { likelihood } else { block.likelihood };
-            }
-            self.division = (block.likelihood == Likelihood::Unknown).then(LongDivision::default);
+            self.code.marked_label(line);
         } else if let Some((name, ",@function")) = line.strip_prefix("\t.type\t").map(split_name) {
             self.code.function(name);
         } else if let Some(text) = line.strip_prefix('\t') {
             let (text, comment) = text.split_once(" ; ").unwrap_or((text, ""));
             let (opcode, operands) = text.trim().split_once(' ').unwrap_or((text.trim(), ""));
-            if let Some(division) = self
-                .division
-                .as_mut()
-                .filter(|_| opcode.contains('_') && !opcode.contains("branch"))
-            {
-                let is_found = division.is_found_after(opcode);
-                self.code.last().likelihood =
-                    if is_found { Likelihood::Seldom } else { Likelihood::Unknown };
-            }
             match opcode.split_once('_').map_or("", |(family, _)| family) {
                 "s" => self.scalar(opcode, operands),
                 "v" => self.vector(opcode, operands),
@@ -150,15 +122,11 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn busy_vector(&mut self, passes: u32) -> &mut Block<'a> {
-        let block = self.code.last();
-        block.issue(passes * self.timing.pass);
-        block.busy.vector += f64::from(passes * self.timing.pass);
-        block
-    }
-
     fn vector(&mut self, opcode: &str, operands: &str) {
-        let block = self.busy_vector(vector_passes(opcode, self.timing));
+        let (block, cycles) =
+            (self.code.last(), vector_passes(opcode, self.timing) * self.timing.pass);
+        block.issue(cycles);
+        block.hold(Pipe::Vector, cycles);
         let is_float = ["_f16", "_f32", "_f64"].iter().any(|kind| opcode.contains(kind));
         let multiplies = ["mul", "ma"].iter().any(|verb| opcode.contains(verb));
         if DIVISION_SCALES.iter().any(|scale| operands.contains(scale)) {
@@ -170,14 +138,25 @@ impl<'a> Reader<'a> {
     }
 
     fn access(&mut self, opcode: &str, is_spill: bool) {
-        let (words, timing) = (words_moved(opcode), self.timing);
+        let (words, timing, block) = (words_moved(opcode), self.timing, self.code.last());
         let is_store = opcode.contains("store") || opcode.contains("write");
-        let (counter, latency, work) = match opcode.starts_with("ds_") {
-            true => (LDS, timing.shared_latency, Work::SharedLoad),
-            false if is_store && timing.has_store_counter => (STORES, timing.latency, Work::Store),
-            false => (LOADS, timing.latency, Work::GlobalLoad),
+        let counter = if is_store && timing.has_store_counter { STORES } else { LOADS };
+        let cached = Latency::Cycles(timing.cache_latency);
+        let (counter, latency, work) = if opcode.starts_with("ds_") {
+            block.hold(Pipe::Lds, words * timing.lds_word);
+            (LDS, Latency::Cycles(timing.shared_latency), Work::SharedLoad)
+        } else if is_spill || opcode.starts_with("scratch_") {
+            // Lanes' words are interleaved, so they coalesce. L1 is too small to keep them.
+            block.hold(Pipe::Access, words * timing.access_word);
+            block.hold(Pipe::Cache, words * timing.cache_word);
+            (counter, cached, Work::GlobalLoad)
+        } else {
+            // L1 looks at 16 lanes in a cycle if each asks for one word, and otherwise at 4.
+            block.hold(Pipe::Access, if words > 1 { 4 } else { 1 } * timing.access_word);
+            block.hold(Pipe::Memory, part_of_word(opcode) * f64::from(words * timing.memory_word));
+            (counter, if is_store { cached } else { Latency::Load }, Work::GlobalLoad)
         };
-        let block = self.busy_vector(words);
+        block.issue(words * timing.pass);
         block.events.push(Event::Start { counter, latency });
         if !is_spill {
             block.payload.add(work, words.into());
@@ -195,10 +174,11 @@ impl<'a> Reader<'a> {
             return;
         }
         block.issue(pass);
-        block.busy.scalar += f64::from(pass);
         if opcode.contains("_load_") {
-            let (counter, latency) = (self.scalar_counter, self.timing.scalar_latency);
-            block.events.push(Event::Start { counter, latency });
+            let latency = Latency::Cycles(self.timing.scalar_latency);
+            block.events.push(Event::Start { counter: self.scalar_counter, latency });
+        } else {
+            block.hold(Pipe::Scalar, pass);
         }
         self.control(opcode, operands);
     }
@@ -208,6 +188,7 @@ impl<'a> Reader<'a> {
         let held = self.addresses.get(first_register(last)).copied();
         match opcode.replace("_pc_i64", "pc_b64").as_str() {
             "s_branch" => self.code.branch([last], false),
+            "s_trap" => self.code.last().traps = true,
             "s_endpgm" => self.code.branch([], false),
             "s_swappc_b64" => {
                 self.code.last().events.extend(held.or(self.last_address).map(Event::Call))
@@ -241,8 +222,9 @@ pub fn read<'a>(assembly: &'a str, timing: &'a Timing) -> Code<'a> {
         scalar_counter: if assembly.contains("\ts_wait_kmcnt") { SCALAR_LOADS } else { LDS },
         addresses: FxHashMap::default(),
         last_address: None,
-        division: None,
     };
     assembly.lines().for_each(|line| reader.line(line));
-    reader.code.finish()
+    let mut code = reader.code.finish();
+    skip_long_ways(&mut code, timing.pass);
+    code
 }

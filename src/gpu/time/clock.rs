@@ -27,6 +27,11 @@ impl Clock {
         self.now = queue.drain(..queue.len().saturating_sub(left)).fold(self.now, f64::max);
     }
 
+    /// Until all that is in flight is complete.
+    pub fn wait_for_all(&mut self) {
+        (0..COUNTERS).for_each(|counter| self.wait(counter, 0));
+    }
+
     /// The time since the last lap. The clock starts again at zero.
     pub fn lap(&mut self) -> f64 {
         let elapsed = std::mem::take(&mut self.now);

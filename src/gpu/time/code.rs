@@ -4,9 +4,16 @@ use std::ops::AddAssign;
 
 use rustc_hash::FxHashMap;
 
-use super::Cycles;
+use super::marks::{Mark, Version};
+use super::{Cycles, Pipe};
 use crate::gpu::symbols::unquoted;
-use crate::ir::Trips;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Latency {
+    Cycles(u32),
+    /// That of a load from global memory, which depends on where its data is.
+    Load,
+}
 
 /// What a wave does that takes time.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -15,7 +22,7 @@ pub enum Event<'a> {
     /// An operation that completes later. Those of one counter complete in their order.
     Start {
         counter: usize,
-        latency: u32,
+        latency: Latency,
     },
     /// Until so many of the counter's operations are left.
     Wait {
@@ -59,26 +66,17 @@ impl AddAssign for Payload {
     }
 }
 
-/// A branch is taken to go only to the likeliest of its successors.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Likelihood {
-    Seldom,
-    #[default]
-    Unknown,
-    Sure,
-}
-
 #[derive(Default)]
 pub struct Block<'a> {
     pub events: Vec<Event<'a>>,
     /// What it takes of each pipe. A lone wave's time is in the events.
     pub busy: Cycles,
     pub payload: Payload,
-    /// Of the innermost loop of the IR that it came from, if its name says so.
-    pub trips: Option<Trips>,
+    pub mark: Option<Mark>,
     /// ptxas was told not to unroll its loop.
     pub is_rolled: bool,
-    pub likelihood: Likelihood,
+    /// No launch that matters gets here.
+    pub traps: bool,
     targets: Vec<&'a str>,
     /// Control never goes on to the next block.
     stops: bool,
@@ -95,6 +93,21 @@ impl Block<'_> {
             Some(Event::Issue(before)) => *before = before.saturating_add(cycles),
             _ => self.events.push(Event::Issue(cycles)),
         }
+    }
+
+    pub fn hold(&mut self, pipe: Pipe, cycles: impl Into<f64>) {
+        self.busy[pipe] += cycles.into();
+    }
+
+    /// A measure of its length.
+    pub fn issued(&self) -> f64 {
+        self.busy[Pipe::Vector] + self.busy[Pipe::Scalar]
+    }
+
+    /// For a block that waves go round. It only loses its costs, so what follows it still counts.
+    pub fn skip(&mut self) {
+        (self.busy, self.payload) = Default::default();
+        self.events = vec![Event::Issue(0)];
     }
 }
 
@@ -118,6 +131,14 @@ impl<'a> Code<'a> {
             self.blocks.push(Block::default());
         }
         self.labels.insert(name, self.blocks.len() - 1);
+    }
+
+    /// A label, and whatever the comment on its line says.
+    pub fn marked_label(&mut self, line: &'a str) {
+        self.label(line.split(':').next().unwrap_or(line));
+        let (block, new) = (self.last(), Mark::of_label(line));
+        let begins = block.mark.and_then(|it| it.begins);
+        block.mark = new.map(|it| Mark { begins: it.begins.or(begins), ..it }).or(block.mark);
     }
 
     pub fn function(&mut self, name: &'a str) {
@@ -157,10 +178,29 @@ impl<'a> Code<'a> {
         next.into_iter().chain(named).chain(block.guessed.iter().copied())
     }
 
-    /// Those that a wave is taken to go to.
-    pub fn likely_successors(&self, number: usize) -> impl Iterator<Item = usize> {
-        let most = self.successors(number).map(|to| self.blocks[to].likelihood).max();
-        self.successors(number).filter(move |&to| Some(self.blocks[to].likelihood) == most)
+    fn begins(&self, number: usize) -> Option<Version> {
+        self.blocks[number].mark?.begins
+    }
+
+    pub fn has_guard(&self) -> bool {
+        (0..self.blocks.len()).any(|number| self.begins(number).is_some())
+    }
+
+    /// Those of a wave that runs this version: it enters that where it can, and never the other.
+    /// Nor does it trap.
+    pub fn successors_in(&self, number: usize, version: Version) -> impl Iterator<Item = usize> {
+        let liking = move |to: usize| match self.begins(to) {
+            Some(begun) => {
+                if begun == version {
+                    1
+                } else {
+                    -1
+                }
+            }
+            None => -i32::from(self.blocks[to].traps),
+        };
+        let most = self.successors(number).map(liking).max();
+        self.successors(number).filter(move |&to| Some(liking(to)) == most)
     }
 
     /// Gives each block that nothing reaches to the last branch before it with unknown targets.

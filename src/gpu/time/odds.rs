@@ -2,15 +2,17 @@
 //!
 //! A busy wave takes a side in proportion to the payload that only that side has. So a guard, a
 //! bounds check or an early exit lets it through, and a small side beside a large one counts for
-//! little. An idle wave does the opposite, and a [`Case`] is a blend of the two. No plan changes the
+//! little. An idle wave does the opposite, and a [`Scenario`] is a blend of the two. No plan changes the
 //! payload, so all plans are weighed along the same paths.
 
-use super::Case;
-use super::code::{Block, Code, Event};
+use super::Scenario;
+use super::code::{Code, Event};
 use super::region::{Part, Region};
 
 /// What a cycle weighs beside a unit of payload. It decides between sides that have none.
 const CYCLE: f64 = 1e-4;
+/// The payload of a byte.
+const LEAST: f64 = 0.25;
 /// The payload that a callee is taken to have.
 const CALL: f64 = 16.0;
 
@@ -26,6 +28,8 @@ pub struct Odds {
 /// The chance of each side of a branch, from their weights.
 fn share_out(weights: Vec<f64>, busy: f64) -> Vec<f64> {
     let (sum, count) = (weights.iter().sum::<f64>(), weights.len() as f64);
+    // Sides with no payload compute an index or a value, which even an idle wave needs.
+    let busy = if sum < LEAST { 1.0 } else { busy };
     let chance = |weight: f64| match count > 1.0 && sum > 0.0 {
         true => (busy * weight + (1.0 - busy) * (sum - weight) / (count - 1.0)) / sum,
         false => 1.0 / count,
@@ -34,7 +38,7 @@ fn share_out(weights: Vec<f64>, busy: f64) -> Vec<f64> {
 }
 
 impl Odds {
-    pub fn new(region: &Region, code: &Code, case: Case) -> Self {
+    pub fn new(region: &Region, code: &Code, scenario: Scenario) -> Self {
         let end = region.nodes.len();
         // From each node on: the heaviest path, and the first node that all paths pass.
         let (mut heaviest, mut joins) = (vec![0.0; end + 1], vec![end; end + 1]);
@@ -42,16 +46,14 @@ impl Odds {
         for (number, node) in region.nodes.iter().enumerate().rev() {
             let (own, inner) = match &node.part {
                 Part::Block(block) => {
-                    let Block { payload, busy, ref events, .. } = code.blocks[*block];
-                    let calls = events.iter().filter(|it| matches!(it, Event::Call(_))).count();
-                    (
-                        payload.total() + CALL * calls as f64 + CYCLE * (busy.vector + busy.scalar),
-                        None,
-                    )
+                    let block = &code.blocks[*block];
+                    let calls =
+                        block.events.iter().filter(|it| matches!(it, Event::Call(_))).count();
+                    (block.payload.total() + CALL * calls as f64 + CYCLE * block.issued(), None)
                 }
                 Part::Loop(inner) => {
-                    let odds = Self::new(inner, code, case);
-                    (odds.payload * inner.runs(case), Some(odds))
+                    let odds = Self::new(inner, code, scenario);
+                    (odds.payload * inner.runs(scenario), Some(odds))
                 }
                 Part::Nothing => (0.0, None),
             };
@@ -63,7 +65,8 @@ impl Odds {
             };
             let join = node.successors.iter().copied().reduce(meet).unwrap_or(end);
             let onward = || node.successors.iter().map(|&to| heaviest[to]);
-            chances.push(share_out(onward().map(|it| it - heaviest[join]).collect(), case.busy));
+            chances
+                .push(share_out(onward().map(|it| it - heaviest[join]).collect(), scenario.busy));
             loops.push(inner);
             joins[number] = join;
             heaviest[number] = own + onward().fold(0.0, f64::max);

@@ -1,7 +1,6 @@
 //! Reads the loops of PTX, with their trips and payloads, for those of the SASS to be matched with.
 
 use super::code::{Code, Work};
-use super::names::named_trips;
 use crate::gpu::ptx::opening;
 
 /// How many words of four bytes an access moves for each lane.
@@ -46,8 +45,7 @@ pub fn read(ptx: &str) -> (Code<'_>, Vec<usize>) {
             code.function(line);
             entries.push(code.blocks.len() - 1);
         } else if line.starts_with("$L__BB") || line.starts_with("// %bb.") {
-            code.label(line.split(':').next().unwrap_or(line));
-            code.last().trips = named_trips(line).or(code.last().trips);
+            code.marked_label(line);
             continue;
         }
         for statement in line.split("//").next().unwrap_or("").split(';') {

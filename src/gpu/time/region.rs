@@ -5,8 +5,9 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{DfsPostOrder, Walker};
 use rustc_hash::FxHashMap;
 
-use super::Case;
+use super::Scenario;
 use super::code::{Code, Payload};
+use super::marks::Version;
 use crate::ir::Trips;
 
 /// Loops that lie deeper are taken to run once.
@@ -39,12 +40,12 @@ pub enum Part {
 }
 
 /// The blocks that `entry` reaches, in reverse postorder.
-fn in_order(code: &Code, entry: usize) -> Vec<usize> {
+fn in_order(code: &Code, entry: usize, version: Version) -> Vec<usize> {
     let mut graph = DiGraph::<usize, ()>::new();
     let mut indices = FxHashMap::from_iter([(entry, graph.add_node(entry))]);
     let mut next = 0;
     while let Some(&block) = graph.node_weight(NodeIndex::new(next)) {
-        for to in code.likely_successors(block) {
+        for to in code.successors_in(block, version) {
             let to = *indices.entry(to).or_insert_with(|| graph.add_node(to));
             graph.add_edge(NodeIndex::new(next), to, ());
         }
@@ -57,15 +58,16 @@ fn in_order(code: &Code, entry: usize) -> Vec<usize> {
 }
 
 impl Region {
-    pub fn function(code: &Code, entry: usize) -> Self {
-        Self::new(code, &in_order(code, entry), 0)
+    pub fn function(code: &Code, entry: usize, version: Version) -> Self {
+        Self::new(code, &in_order(code, entry, version), version, 0)
     }
 
     /// `blocks` are in reverse postorder. Below depth 0 they are a loop, and the first its header.
-    fn new(code: &Code, blocks: &[usize], depth: usize) -> Self {
+    fn new(code: &Code, blocks: &[usize], version: Version, depth: usize) -> Self {
         let places: FxHashMap<_, _> = blocks.iter().copied().zip(0..).collect();
-        let within =
-            |place: usize| code.likely_successors(blocks[place]).filter_map(|to| places.get(&to));
+        let within = |place: usize| {
+            code.successors_in(blocks[place], version).filter_map(|to| places.get(&to))
+        };
         let ends_trip = |from, to| depth > 0 && to == 0 || depth == MAX_DEPTH && to <= from;
 
         let mut graph = DiGraph::<(), ()>::new();
@@ -97,14 +99,14 @@ impl Region {
             successors.dedup();
             let own: Vec<_> = members.iter().map(|member| blocks[member.index()]).collect();
             let part = match own.len() > 1 || graph.contains_edge(members[0], members[0]) {
-                true => Part::Loop(Self::new(code, &own, depth + 1)),
+                true => Part::Loop(Self::new(code, &own, version, depth + 1)),
                 false => Part::Block(own[0]),
             };
             Node { part, successors }
         };
         let nodes = components.iter().enumerate().map(node).collect();
         let mut region = Self { nodes, trips: Trips::default(), unrolled: 1.0, depth };
-        let named = region.blocks().find_map(|block| code.blocks[block].trips);
+        let named = region.blocks().find_map(|block| code.blocks[block].mark?.trips);
         region.trips = named.unwrap_or_default();
         region
     }
@@ -132,8 +134,8 @@ impl Region {
     }
 
     /// How often the machine's loop runs.
-    pub fn runs(&self, case: Case) -> f64 {
-        let assumed = if self.depth == 1 { case.trips.0 } else { case.trips.1 };
+    pub fn runs(&self, scenario: Scenario) -> f64 {
+        let assumed = if self.depth == 1 { scenario.trips.0 } else { scenario.trips.1 };
         let Trips { exact, most } = self.trips;
         f64::from(exact.unwrap_or(most.map_or(assumed, |most| most.min(assumed)))) / self.unrolled
     }

@@ -4,8 +4,9 @@
 //! that count its result and the reading of its operands, and those to wait for before it. The
 //! layout is that of Jia and others, "Dissecting the NVIDIA Volta GPU Architecture", section 2.1.
 
+use super::Pipe;
 use super::clock::COUNTERS;
-use super::code::{Code, Event, Likelihood, Work};
+use super::code::{Block, Code, Event, Latency, Work};
 use crate::gpu::Timing;
 use crate::gpu::sass::{after_address, instruction};
 
@@ -14,15 +15,46 @@ const CONTROL_SHIFT: u32 = 41;
 /// Before sm_70, one word has the control of the three instructions after it.
 const CONTROL_BITS: u32 = 21;
 
+/// The pipes are those by which ptxas schedules sm_90: it leaves two cycles between two of one list.
 const INTEGER: &[&str] = &[
-    "IABS", "IADD", "IADD3", "IMNMX", "ISETP", "LEA", "LOP3", "MOV", "PRMT", "SEL", "SHF", "VIADD",
+    "BMSK",
+    "CS2R",
+    "F2FP",
+    "FMNMX",
+    "FSEL",
+    "FSET",
+    "FSETP",
+    "I2FP",
+    "IABS",
+    "IADD",
+    "IADD3",
+    "IMNMX",
+    "ISETP",
+    "LEA",
+    "LOP3",
+    "MOV",
+    "P2R",
+    "PLOP3",
+    "PRMT",
+    "R2P",
+    "SEL",
+    "SGXT",
+    "SHF",
+    "VIADDMNMX",
+    "VIMNMX",
+    "VIMNMX3",
 ];
+const INTEGER_PRODUCTS: &[&str] = &["IDP", "IMAD", "VIADD"];
+const DOUBLES: &[&str] = &["DADD", "DFMA", "DMUL", "DSETP"];
+const SPECIAL: &[&str] = &["BREV", "F2F", "F2I", "FLO", "FRND", "I2F", "MUFU", "POPC"];
 const PRODUCTS: &[&str] =
     &["FFMA", "FMUL", "DFMA", "DMUL", "HMUL2", "IDP", "HMMA", "IMMA", "DMMA", "HGMMA"];
 const FAR_ACCESSES: &[&str] =
-    &["LD", "LDG", "LDL", "ST", "STG", "STL", "ATOM", "ATOMG", "RED", "REDG", "LDGDEPBAR", "TEX"];
+    &["LD", "LDG", "ST", "STG", "ATOM", "ATOMG", "RED", "REDG", "LDGSTS", "TEX"];
+/// Local memory stays in L1.
+const NEAR_ACCESSES: &[&str] = &["LDS", "LDSM", "STS", "STSM", "ATOMS", "SHFL", "LDL", "STL"];
+/// How the names of ptxas's own functions for them end.
 const LONG_DIVISIONS: &[&str] = &["_div_u64", "_div_s64", "_rem_u64", "_rem_s64"];
-const NEAR_ACCESSES: &[&str] = &["LDS", "LDSM", "STS", "STSM", "ATOMS", "LDGSTS", "SHFL"];
 
 #[derive(Clone, Copy)]
 struct Control(u64);
@@ -49,7 +81,8 @@ fn lone_word(line: &str) -> Option<u64> {
     u64::from_str_radix(line.trim().strip_prefix("/* 0x")?.strip_suffix(" */")?, 16).ok()
 }
 
-fn payload(verb: &str, opcode: &str) -> Option<(Work, f64)> {
+/// How many words of four bytes an access moves for each lane.
+fn words_moved(opcode: &str) -> f64 {
     let width = |suffix| match suffix {
         "U8" | "S8" => Some(0.25),
         "U16" | "S16" => Some(0.5),
@@ -57,7 +90,11 @@ fn payload(verb: &str, opcode: &str) -> Option<(Work, f64)> {
         "128" | "4" => Some(4.0),
         _ => None,
     };
-    let words = opcode.split('.').find_map(width).unwrap_or(1.0);
+    opcode.split('.').find_map(width).unwrap_or(1.0)
+}
+
+fn payload(verb: &str, opcode: &str) -> Option<(Work, f64)> {
+    let words = words_moved(opcode);
     match verb {
         "LD" | "LDG" | "LDGSTS" => Some((Work::GlobalLoad, words)),
         "LDS" | "LDSM" => Some((Work::SharedLoad, words)),
@@ -65,6 +102,29 @@ fn payload(verb: &str, opcode: &str) -> Option<(Work, f64)> {
         // With `.MMA`, it mostly loads a constant.
         _ if PRODUCTS.contains(&verb) || opcode == "HFMA2" => Some((Work::Product, 1.0)),
         _ => None,
+    }
+}
+
+fn hold_pipes(block: &mut Block, verb: &str, opcode: &str, timing: &Timing) {
+    let is_among = |verbs: &[&str]| verbs.contains(&verb);
+    block.hold(Pipe::Vector, timing.pass);
+    if is_among(FAR_ACCESSES) || is_among(NEAR_ACCESSES) {
+        let words = words_moved(opcode);
+        block.hold(Pipe::Access, words.max(1.0) * f64::from(timing.access_word));
+        if is_among(FAR_ACCESSES) {
+            block.hold(Pipe::Memory, words * f64::from(timing.memory_word));
+        }
+    } else if is_among(INTEGER) {
+        block.hold(Pipe::Integer, timing.integer);
+    } else if is_among(INTEGER_PRODUCTS) {
+        let is_wide = opcode.contains(".WIDE") || opcode.contains(".HI");
+        block.hold(Pipe::IntegerProduct, timing.integer << u32::from(is_wide));
+    } else if is_among(DOUBLES) {
+        block.hold(Pipe::Double, timing.double);
+    } else if is_among(SPECIAL) {
+        block.hold(Pipe::Special, timing.transcendental);
+    } else if verb.starts_with('U') {
+        block.hold(Pipe::Scalar, timing.integer);
     }
 }
 
@@ -78,21 +138,15 @@ fn add<'a>(code: &mut Code<'a>, text: &'a str, control: Control, timing: &Timing
     {
         block.events.push(Event::Wait { counter, left });
     }
-    let is_far = FAR_ACCESSES.contains(&verb);
-    let latency = if is_far { timing.latency } else { timing.shared_latency };
+    // `LDGDEPBAR` counts the copies before it.
+    let is_far = FAR_ACCESSES.contains(&verb) || verb == "LDGDEPBAR";
+    let result = if is_far { Latency::Load } else { Latency::Cycles(timing.shared_latency) };
     let start =
         |shift, latency| Some(Event::Start { counter: control.scoreboard(shift)?, latency });
-    block.events.extend([start(8, timing.scalar_latency), start(5, latency)].into_iter().flatten());
+    let operands_read = start(8, Latency::Cycles(timing.scalar_latency));
+    block.events.extend([operands_read, start(5, result)].into_iter().flatten());
     block.issue(control.stall());
-
-    block.busy.vector += f64::from(timing.pass);
-    if is_far || NEAR_ACCESSES.contains(&verb) {
-        block.busy.access += f64::from(timing.access);
-    } else if INTEGER.contains(&verb) {
-        block.busy.integer += f64::from(timing.integer);
-    } else if verb.starts_with('U') {
-        block.busy.scalar += f64::from(timing.integer);
-    }
+    hold_pipes(block, verb, opcode, timing);
     if let Some((work, amount)) = payload(verb, opcode) {
         block.payload.add(work, amount);
     }
@@ -106,7 +160,7 @@ fn add<'a>(code: &mut Code<'a>, text: &'a str, control: Control, timing: &Timing
             // It branches round a division of 64 bits if both operands fit in 32, as indices mostly do.
             let divides = |name: &str| LONG_DIVISIONS.iter().any(|ending| name.ends_with(ending));
             if callee.is_some_and(divides) && block.payload.total() == 0.0 {
-                block.likelihood = Likelihood::Seldom;
+                block.skip();
             }
             let callee = callee.filter(|it| !it.contains("$__"));
             block.events.extend(callee.map(Event::Call));
@@ -117,6 +171,7 @@ fn add<'a>(code: &mut Code<'a>, text: &'a str, control: Control, timing: &Timing
             code.branch(labels, is_guarded || verb == "SYNC")
         }
         "BRA" | "CALL" | "CAL" => code.branch(labels, is_guarded || operands.contains(',')),
+        "BPT" => block.traps |= !is_guarded,
         "EXIT" | "RET" if !is_guarded => code.branch([], false),
         _ => {}
     }

@@ -6,6 +6,7 @@
 //! It then does all the work, so the copies that ptxas makes for left-over trips are left out.
 
 use super::code::{Code, Payload};
+use super::marks::Version;
 use super::ptx;
 use super::region::{Part, Region};
 use crate::ir::Trips;
@@ -52,7 +53,9 @@ impl Sources {
         let (code, entries) = ptx::read(text);
         let mut sources = Self(Vec::new());
         for entry in entries {
-            Region::function(&code, entry).loops().for_each(|it| _ = sources.add(it, &code));
+            Region::function(&code, entry, Version::Narrow)
+                .loops()
+                .for_each(|it| _ = sources.add(it, &code));
         }
         sources
     }

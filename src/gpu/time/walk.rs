@@ -3,10 +3,12 @@
 use rustc_hash::FxHashMap;
 
 use super::clock::Clock;
-use super::code::{Code, Event};
+use super::code::{Code, Event, Latency};
 use super::odds::Odds;
 use super::region::{Part, Region};
-use super::{Case, Cycles};
+use super::scenario::Data;
+use super::{Cycles, Pipe, Scenario};
+use crate::gpu::Timing;
 
 /// Calls that lie deeper cost nothing, nor does a recursive one.
 const MAX_CALL_DEPTH: usize = 16;
@@ -17,7 +19,8 @@ pub struct Walk<'a> {
     code: &'a Code<'a>,
     /// The control flow of each function, by its first block.
     regions: &'a FxHashMap<usize, Region>,
-    case: Case,
+    timing: &'a Timing,
+    scenario: Scenario,
     /// Those that have been walked, likewise.
     functions: FxHashMap<usize, Cycles>,
     call_depth: usize,
@@ -27,24 +30,50 @@ pub struct Walk<'a> {
 type Steady = FxHashMap<*const Region, (Cycles, Clock)>;
 
 impl<'a> Walk<'a> {
-    pub fn new(code: &'a Code, regions: &'a FxHashMap<usize, Region>, case: Case) -> Self {
-        Self { code, regions, case, functions: FxHashMap::default(), call_depth: 0 }
+    pub fn new(
+        code: &'a Code,
+        regions: &'a FxHashMap<usize, Region>,
+        timing: &'a Timing,
+        scenario: Scenario,
+    ) -> Self {
+        Self { code, regions, timing, scenario, functions: FxHashMap::default(), call_depth: 0 }
     }
 
-    pub fn function(&mut self, entry: usize) -> Cycles {
+    pub fn kernel(&mut self, entry: usize) -> Cycles {
+        let mut cycles = self.function(entry);
+        cycles.lone += f64::from(self.timing.start);
+        if self.scenario.data != Data::Streamed {
+            cycles[Pipe::Memory] = 0.0;
+        }
+        cycles
+    }
+
+    /// It ends only when its accesses are complete.
+    fn function(&mut self, entry: usize) -> Cycles {
         if self.functions.contains_key(&entry) || self.call_depth == MAX_CALL_DEPTH {
             return self.functions.get(&entry).copied().unwrap_or_default();
         }
         self.functions.insert(entry, Cycles::default());
         let region = &self.regions[&entry];
-        let odds = Odds::new(region, self.code, self.case);
+        let (odds, mut clock) = (Odds::new(region, self.code, self.scenario), Clock::default());
         self.call_depth += 1;
-        let walked = self.region(region, &odds, &mut Clock::default(), &mut Steady::default());
+        let mut walked = self.region(region, &odds, &mut clock, &mut Steady::default());
         self.call_depth -= 1;
+        clock.wait_for_all();
+        walked.lone += clock.lap();
         let mut cycles = Cycles::default();
-        cycles.add(walked, (MAX_CYCLES / walked.bottleneck(1.0)).min(1.0));
+        cycles.add(walked, (MAX_CYCLES / walked.time(1.0, 1.0)).min(1.0));
         self.functions.insert(entry, cycles);
         cycles
+    }
+
+    fn cycles(&self, latency: Latency) -> u32 {
+        match (latency, self.scenario.data) {
+            (Latency::Cycles(cycles), _) => cycles,
+            (Latency::Load, Data::InL1) => self.timing.near_latency,
+            (Latency::Load, Data::InL2) => self.timing.cache_latency,
+            (Latency::Load, Data::Far | Data::Streamed) => self.timing.memory_latency,
+        }
     }
 
     /// One pass, in which each node counts by the chance that it is reached.
@@ -86,7 +115,7 @@ impl<'a> Walk<'a> {
         clock: &mut Clock,
         steady: &mut Steady,
     ) -> Cycles {
-        let (runs, mut sum) = (it.runs(self.case), Cycles::default());
+        let (runs, mut sum) = (it.runs(self.scenario), Cycles::default());
         sum.add(self.region(it, odds, clock, steady), runs.min(1.0));
         if runs > 1.0 {
             let key = std::ptr::from_ref(it);
@@ -102,11 +131,11 @@ impl<'a> Walk<'a> {
 
     fn block(&mut self, number: usize, clock: &mut Clock) -> Cycles {
         let block = &self.code.blocks[number];
-        let mut cycles = Cycles { payload: block.payload.total(), ..block.busy };
+        let mut cycles = block.busy;
         for &event in &block.events {
             match event {
                 Event::Issue(issue) => clock.pass(issue.into()),
-                Event::Start { counter, latency } => clock.start(counter, latency),
+                Event::Start { counter, latency } => clock.start(counter, self.cycles(latency)),
                 Event::Wait { counter, left } => clock.wait(counter, left),
                 Event::Call(name) => {
                     let callee = self.code.find(name).map(|entry| self.function(entry));

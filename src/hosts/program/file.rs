@@ -39,7 +39,7 @@ fn plan_function(
         function,
         settings,
         &parameters,
-        |it, method| it.choose_and_measure(method),
+        |it, method| it.choose_and_measure(method, |_| true),
         |_, _| {},
     )?;
     build.finish(function);

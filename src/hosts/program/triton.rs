@@ -131,13 +131,12 @@ fn choose_for(function: &Function, request: &Request) -> Result<Answer, String> 
             if let Some(outcome) = slot.as_ref().and_then(|slot| slot.get(&mut planner)) {
                 break 'choice outcome;
             }
-            let method =
-                parameters.plan.map_or(Method::Together(parameters.trials()), Method::Given);
-            let decision =
-                Chooser::new(&mut planner, &mut caller, launched).choose_and_measure(method);
+            let method = parameters.plan.map_or(Method::Trials(parameters.trials()), Method::Given);
+            let decision = Chooser::new(&mut planner, &mut caller, launched)
+                .choose_and_measure(method, |reason| *reason != Reason::NoPromise);
             if !caller.missing.is_empty() {
                 let compile = caller.missing.iter().map(|plan| Ok((plan.number, module(plan)?)));
-                let is_named = !mirror.loop_names().is_empty();
+                let is_named = mirror.has_marks();
                 return Ok(Answer::Compile {
                     compile: compile.collect::<Result<_, String>>()?,
                     is_named,

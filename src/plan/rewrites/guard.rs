@@ -59,36 +59,87 @@ fn choose(stage: &Stage) -> Option<Guard> {
         return None;
     }
     let accesses = accesses(body, oracle);
-    let mut values = candidates(stage, &accesses);
-    if values.is_empty() || !oracle.allows(Limit::Guarded, values.len()) {
+    let candidates = candidates(stage, &accesses);
+    if candidates.is_empty() || !oracle.allows(Limit::Guarded, candidates.len()) {
         return None;
     }
-    let thawed = thaw::thaw(&guarded(body, Guard { values: values.clone(), bits: 0 }), oracle).body;
+    let below = |bits: u32| -> Vec<NodeId> {
+        candidates.iter().filter(|it| it.least < 1 << bits).map(|it| it.value).collect()
+    };
+    let thawed = thaw::thaw(&guarded(body, Guard { values: below(BITS[0]), bits: 0 }), oracle).body;
     let cost = |values: &[NodeId], bits| {
         let mut body = thawed.clone();
         body.guard = Some(Guard { values: values.to_vec(), bits });
-        stage.again(&body, |stage| cost(stage, &accesses))
+        stage.again(&body, |narrow| match bits > 0 && is_meant_for_more(stage, narrow, &accesses) {
+            true => u64::MAX,
+            false => cost(narrow, &accesses),
+        })
     };
     let before = cost(&[], 0);
-    let savings = BITS.map(|bits| (bits, before.saturating_sub(cost(&values, bits))));
+    let savings = BITS.map(|bits| (bits, before.saturating_sub(cost(&below(bits), bits))));
     let best = savings.iter().map(|it| it.1).max()?;
     let (bits, saving) = savings.into_iter().find(|it| 100 * it.1 >= NEARLY * best)?;
     if 100 * saving < MIN_SAVING * before {
         return None;
     }
     // Each test may fail for some launch, so only those stay that gain something.
+    let mut values = below(bits);
     for value in values.clone() {
         let fewer: Vec<_> = values.iter().copied().filter(|&other| other != value).collect();
-        if cost(&fewer, bits) + saving <= before {
+        if cost(&fewer, bits) <= before - saving {
             values = fewer;
         }
     }
     (!values.is_empty()).then_some(Guard { values, bits })
 }
 
+/// Whether the kernel's constants show that it is not launched with such small sizes: it would write
+/// nothing, or divide an index by a size that this can't reach.
+fn is_meant_for_more(general: &Stage, narrow: &Stage, accesses: &[Access]) -> bool {
+    let body = general.body;
+    let works = |stage: &Stage| {
+        accesses
+            .iter()
+            .any(|it| body[it.user].op != Op::Load && stage.ranges.is_live(it.place.block))
+    };
+    let mut divisions = general.order.iter().filter(|&&id| {
+        body[id].op.division().is_some() && general.ranges.is_ranged(id) && body[id].divergent
+    });
+    let is_out_of_reach = |&id: &NodeId| {
+        let reaches = |stage: &Stage, size: i128| {
+            !Interval { min: 1 - size, max: size - 1 }.contains(stage.ranges.operand(id, 0))
+        };
+        let size = body.constant_value(body[id].operands[1]).filter(|&it| it > 0);
+        size.is_some_and(|size| {
+            narrow.ranges.is_live(body.place(id).block)
+                && reaches(general, size)
+                && !reaches(narrow, size)
+        })
+    };
+    works(general) && !works(narrow) || divisions.any(is_out_of_reach)
+}
+
+struct Candidate {
+    value: NodeId,
+    /// What it is if every size is 1, or the least that is stated of it. No real launch has less.
+    least: i128,
+}
+
+fn least_of(stage: &Stage, id: NodeId, least: &[i128]) -> i128 {
+    let operand = |index: usize| least[stage.body[id].operands[index].index()];
+    match stage.body[id].op {
+        Op::Constant(value) => value,
+        Op::Binary(Binary::Add) => operand(0).saturating_add(operand(1)),
+        Op::Binary(Binary::Mul) => operand(0).saturating_mul(operand(1)),
+        Op::Binary(Binary::Shl) => operand(0).saturating_mul(1 << operand(1).clamp(0, WIDE.into())),
+        Op::Cast(Cast::SExt | Cast::ZExt) => operand(0),
+        _ => Interval::from(stage.oracle.facts(id)).min.max(1),
+    }
+}
+
 /// The launch constants that indices and their tests rest on, and then their products. Nothing
 /// with a subtraction in it is tested: much of that is negative in ordinary launches.
-fn candidates(stage: &Stage, accesses: &[Access]) -> Vec<NodeId> {
+fn candidates(stage: &Stage, accesses: &[Access]) -> Vec<Candidate> {
     let Stage { body, oracle, ranges, .. } = *stage;
     let is_index = body.indices(accesses.iter().map(|access| access.address));
     let tests =
@@ -97,7 +148,7 @@ fn candidates(stage: &Stage, accesses: &[Access]) -> Vec<NodeId> {
         });
     let is_read = body.indices(tests.chain(body.ids().filter(|id| is_index[id.index()])));
 
-    let mut is_fixed = vec![false; body.len()];
+    let (mut is_fixed, mut least) = (vec![false; body.len()], vec![0; body.len()]);
     let outside = body.ids().filter(|&id| body[id].place.is_none());
     let (mut leaves, mut products) = (Vec::new(), Vec::new());
     for id in outside.chain(stage.order.iter().copied()).filter(|&id| ranges.is_ranged(id)) {
@@ -112,6 +163,7 @@ fn candidates(stage: &Stage, accesses: &[Access]) -> Vec<NodeId> {
         let is_computed =
             body.is_total(id) && !subtracts && node.operands.iter().all(|it| is_fixed[it.index()]);
         is_fixed[id.index()] = is_leaf || is_computed || matches!(node.op, Op::Constant(0..));
+        least[id.index()] = least_of(stage, id, &least);
         let is_small = Interval { min: 0, max: (1 << BITS[BITS.len() - 1]) - 1 }
             .contains(oracle.facts(id).into());
         if is_read[id.index()] && [NARROW, WIDE].contains(&stage.width(id)) && !is_small {
@@ -120,7 +172,11 @@ fn candidates(stage: &Stage, accesses: &[Access]) -> Vec<NodeId> {
             products.extend((is_computed && is_product).then_some(id));
         }
     }
-    [leaves, products].concat()
+    leaves
+        .into_iter()
+        .chain(products)
+        .map(|value| Candidate { value, least: least[value.index()] })
+        .collect()
 }
 
 /// Roughly the instructions that a lane runs, once all is narrowed that the ranges allow.

@@ -1,0 +1,115 @@
+//! Which plans get a trial, and in which batch. It is decided from the IR, before anything is compiled.
+
+use super::Subject;
+use super::rule::MARGIN;
+use crate::gpu::{Cycles, Figures, Pipe};
+use crate::plan::{Estimate, Plan, Plans, Wanted};
+
+/// The most plans in a batch.
+const BATCH: usize = 2;
+pub const DEFAULT_TRIALS: usize = 2 * BATCH;
+/// A plan saves registers if it leaves this share of them, by its estimate.
+const FEWER_REGISTERS: f64 = 0.85;
+
+/// Those that win most often come first.
+const FOR_TIME: &[&str] = &[
+    "narrow+guard",
+    "narrow+scalar",
+    "narrow+rows",
+    "narrow+guard+unpromised",
+    "narrow",
+    "share+rows+scalar",
+    "share+rows",
+    "rebuild+rows",
+    "share",
+    "once+rows",
+    "flags",
+];
+const FOR_REGISTERS: &[&str] = &[
+    "share+rows+recompute16",
+    "share+rows+recompute4",
+    "rebuild+rows+recompute2",
+    "share+rows+recompute2",
+    "share+rows+scalar+recompute4",
+];
+
+#[derive(Default)]
+pub struct Batches {
+    /// Beside stock. If there are none, nothing is compiled.
+    pub first: Vec<Plan>,
+    /// Only if stock [lacks registers](lacks_registers).
+    pub second: Vec<Plan>,
+}
+
+/// Whether a kernel spills, or has too many registers for the most waves.
+pub fn lacks_registers(figures: &Figures, subject: &Subject) -> bool {
+    let processor = subject.processor;
+    figures.spill_bytes > 0 || processor.wave_limit(figures.registers) < processor.waves
+}
+
+/// Whether it would have the margin if the estimates were its machine code, and if all that it adds to a
+/// unit were free. They count too much of that, since they don't know what the back end shares.
+fn saves_time(stock: &Estimate, plan: &Estimate, subject: &Subject) -> bool {
+    let (timing, dispatch) = (subject.processor.timing, subject.dispatch()[0]);
+    let time = |it: &Estimate| {
+        let mut cycles = Cycles::default();
+        cycles[Pipe::Vector] = it.lane_work.min(stock.lane_work) as f64 * f64::from(timing.pass);
+        cycles[Pipe::Scalar] =
+            it.scalar_work.min(stock.scalar_work) as f64 * f64::from(timing.pass);
+        cycles[Pipe::Access] = stock.accesses as f64 * f64::from(timing.access_word);
+        cycles.time(1.0, dispatch)
+    };
+    time(plan) < MARGIN * time(stock)
+}
+
+fn saves_registers(stock: &Estimate, plan: &Estimate, subject: &Subject) -> bool {
+    lacks_registers(&Figures { registers: stock.registers, ..Figures::default() }, subject)
+        && f64::from(plan.registers) <= FEWER_REGISTERS * f64::from(stock.registers)
+}
+
+/// Adds the first of `offered` that are new, until `tried` has so many.
+fn fill<'a>(tried: &mut Vec<Plan>, count: usize, offered: impl Iterator<Item = &'a Plan>) {
+    for plan in offered.filter(|plan| plan.number > 0) {
+        if tried.len() < count && tried.iter().all(|it| it.number != plan.number) {
+            tried.push(plan.clone());
+        }
+    }
+}
+
+/// At most so many plans. Whoever asks for more than the default gets them all in one batch, whatever
+/// their estimates. So does one who gives the rewrites.
+pub fn batches(plans: &mut dyn Plans, subject: &Subject, most: usize) -> Batches {
+    let stock = &plans.stock().estimate;
+    let [for_time, for_registers] = [FOR_TIME, FOR_REGISTERS].map(|names| {
+        Vec::from_iter(names.iter().filter_map(|&name| plans.find(Wanted::Name(name))))
+    });
+    let mut tried = Vec::new();
+    let quicker = for_time.iter().filter(|it| saves_time(stock, &it.estimate, subject));
+    fill(&mut tried, BATCH.min(most), quicker);
+    let first = if tried.is_empty() { BATCH } else { tried.len() };
+    let leaner = for_registers.iter().chain(&for_time);
+    let leaner = leaner.filter(|it| saves_registers(stock, &it.estimate, subject));
+    fill(&mut tried, most.min(first + BATCH), leaner);
+
+    if most > DEFAULT_TRIALS || for_time.is_empty() {
+        let others = plans.first(usize::MAX);
+        fill(&mut tried, most, for_time.iter().chain(&for_registers).chain(&others));
+        return Batches { first: tried, second: Vec::new() };
+    }
+    let second = tried.split_off(first.min(tried.len()));
+    Batches { first: tried, second }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_plan_has_one_place() {
+        let mut listed = [FOR_TIME, FOR_REGISTERS].concat();
+        let mut names: Vec<_> = Wanted::names().skip(1).collect();
+        listed.sort();
+        names.sort();
+        assert_eq!(listed, names);
+    }
+}
