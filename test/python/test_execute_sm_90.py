@@ -251,6 +251,40 @@ def test_stmatrix_gathers_rows_from_lanes(count, transposed):
     assert words(from_c(TILE.replace("BODY", body)), launch_of(32), 256) == expected
 
 
+COPY = """static const unsigned table[128] __attribute__((aligned(16))) = {TABLE};
+KERNEL k(unsigned *out) {
+  SHARED unsigned tile[128] __attribute__((aligned(16)));
+  for (int n = THREAD; n < 128; n += 32) tile[n] = -1;
+  __syncthreads();
+  __nvvm_cp_async_cg_shared_global_16(
+      tile + 4 * THREAD,
+      (const __attribute__((address_space(1))) void *)(table + 124 - 4 * THREAD),
+      THREAD % 5 * 4);
+  __nvvm_cp_async_commit_group();
+  __nvvm_cp_async_wait_group(LEFT);
+  __syncthreads();
+  for (int n = THREAD; n < 128; n += 32) out[n] = tile[n];
+}""".replace("TABLE", ", ".join(str(100 + n) for n in range(128)))
+
+
+def test_an_asynchronous_copy_fills_the_rest_with_zeros():
+    found = words(from_c(COPY.replace("LEFT", "0")), launch_of(32), 128)
+    assert found == [
+        224 - 4 * thread + n if n < thread % 5 else 0
+        for thread in range(32)
+        for n in range(4)
+    ]
+
+
+def test_a_wait_for_copies_costs_a_lone_warp_their_latency():
+    cycles = []
+    for left in "01":
+        with start(from_c(COPY.replace("LEFT", left))) as loaded:
+            _, figures = loaded.measure(launch_of(32))
+        cycles.append(figures.bounds["latency"] * figures.resident_waves)
+    assert 450 <= cycles[0] - cycles[1] <= 500
+
+
 def test_movmatrix_transposes():
     source = """KERNEL k(unsigned *out) {
       asm("movmatrix.sync.aligned.m8n8.trans.b16 %0, %1;"

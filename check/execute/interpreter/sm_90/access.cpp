@@ -44,6 +44,13 @@ public:
     return space == Space::Generic ? spaceOf(addresses[lane]) : space;
   }
 
+  /// Aligns a lane's address, and returns the low bits that it had.
+  int takeLowBits(int lane) {
+    int low = addresses[lane] % size;
+    addresses[lane] -= low;
+    return low;
+  }
+
   void load(int lane, void *to, Use use = Use::Read) {
     if (u8 *bytes = onChip(lane)) {
       memcpy(to, bytes, size);
@@ -195,6 +202,27 @@ Action store(Instruction &in, Space space) {
       for (int word = 0; word < width.words() && from.index != ZeroRow; ++word)
         words[word] = warp.rows[from.index + word][lane];
       access.store(lane, words);
+    });
+  };
+}
+
+/// LDGSTS copies from global to shared memory, or writes zeros if its predicate
+/// fails. With ZFILL, the source's low bits say how many last bytes are zero.
+Action copyToShared(Instruction &in) {
+  int size = Width(in).bytes;
+  bool endsInZeros = in.take("ZFILL");
+  Operand to = takeAddress(in, Space::Shared);
+  Operand from = takeAddress(in, Space::Global), reads = in.optionalPredicate();
+  return [=](Warp &warp, Mask mask) {
+    Access source(warp, mask, Space::Global, from, size);
+    Access target(warp, mask, Space::Shared, to, size);
+    forLanes(mask, [&](int lane) {
+      u8 bytes[16] = {};
+      int zeros = endsInZeros ? source.takeLowBits(lane) : 0;
+      if (warp.test(reads) >> lane & 1)
+        source.load(lane, bytes);
+      memset(bytes + size - zeros, 0, zeros);
+      target.store(lane, bytes);
     });
   };
 }
@@ -405,6 +433,8 @@ Action decodeAccess(Instruction &in) {
     return loadConstant(in);
   if (in.opcode == "LDSM" || in.opcode == "STSM")
     return moveMatrices(in, in.opcode == "LDSM");
+  if (in.opcode == "LDGSTS")
+    return copyToShared(in);
   if (in.opcode == "QSPC")
     return querySpace(in);
   const std::pair<std::string, Space> suffixes[] = {{"", Space::Generic},

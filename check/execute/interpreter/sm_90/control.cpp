@@ -185,8 +185,8 @@ Action decodeControl(Instruction &in) {
     return synchronizeBlock(in);
   if (opcode == "B2R")
     return barrierResult(in);
-  for (auto name : {"NOP", "YIELD", "DEPBAR", "MEMBAR", "ERRBAR", "CGAERRBAR",
-                    "CCTL", "ENDCOLLECTIVE", "PREEXIT", "ACQBULK"})
+  for (auto name : {"NOP", "YIELD", "DEPBAR", "LDGDEPBAR", "MEMBAR", "ERRBAR",
+                    "CGAERRBAR", "CCTL", "ENDCOLLECTIVE", "PREEXIT", "ACQBULK"})
     if (opcode == name)
       return nothing(in);
   return {};

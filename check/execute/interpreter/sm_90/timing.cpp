@@ -43,6 +43,13 @@ Timing timingOf(const Instruction &instruction) {
     return {Unit::Constant, 0, HitLatency};
   if (isOneOf({"LDG", "STG", "ATOMG", "REDG", "LD", "ST", "ATOM", "RED"}))
     return {Unit::Global, 0, HitLatency};
+  if (opcode == "LDGSTS")
+    return {Unit::Global, 0, HitLatency, Timing::Copies};
+  if (opcode == "LDGDEPBAR")
+    return {Unit::Other, 0, SpecialLatency, Timing::EndsGroup};
+  if (const auto &operands = instruction.operands;
+      opcode == "DEPBAR" && operands.size() > 1 && operands[0].name == "SB0")
+    return {Unit::Other, 0, 0, Timing::Waits, size_t(operands[1].value)};
   if (isOneOf({"LDS", "STS", "ATOMS", "LDSM", "STSM"}))
     return {Unit::Shared, 0, HitLatency};
   if (isOneOf({"LDL", "STL"}))
@@ -53,7 +60,14 @@ Timing timingOf(const Instruction &instruction) {
 void Clock::advance(const Control &control, const Timing &timing, bool missed) {
   for (int mask = control.waitMask; mask; mask &= mask - 1)
     now = std::max(now, released[std::countr_zero(unsigned(mask))]);
+  if (timing.role == Timing::Waits)
+    for (; groups.size() > timing.groupsLeft; groups.pop_front())
+      now = std::max(now, groups.front());
   u64 done = now + (missed ? MissLatency : timing.latency);
+  if (timing.role == Timing::Copies)
+    latestCopy = std::max(latestCopy, done);
+  if (timing.role == Timing::EndsGroup)
+    groups.push_back(done = std::max(done, latestCopy));
   if (timing.unit == Unit::Global &&
       control.writeScoreboard != Control::NoScoreboard)
     done = latestLoad = std::max(done, latestLoad); // loads return in order

@@ -3,6 +3,8 @@
 
 #include "listing.h"
 
+#include <deque>
+
 namespace sm_90 {
 
 enum class Unit {
@@ -23,6 +25,9 @@ struct Timing {
   Unit unit;
   int pipeCycles = 0; // in the ALU or the IMAD pipe
   int latency = 0;    // until its scoreboard is released, if it has one
+  /// Its part in asynchronous copies, which are waited for in groups.
+  enum { None, Copies, EndsGroup, Waits } role = None;
+  size_t groupsLeft = 0; // by a wait
 };
 
 Timing timingOf(const Instruction &instruction);
@@ -36,7 +41,8 @@ public:
   u64 now = 0;
 
 private:
-  u64 released[8] = {}, latestLoad = 0;
+  u64 released[8] = {}, latestLoad = 0, latestCopy = 0;
+  std::deque<u64> groups; // when each is complete
 };
 
 } // namespace sm_90
