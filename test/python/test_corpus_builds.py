@@ -55,6 +55,17 @@ def test_clang_plans_only_the_kernels_that_are_asked_for(program, target) -> Non
     assert len({machine_code(it.binary) for it in (stock, one, both[0])}) == 3
 
 
+@pytest.mark.parametrize("target", [AMDGPU, NVPTX])
+def test_another_kernel_may_call_a_missing_built_in(target) -> None:
+    other = """
+        __attribute__((overloadable)) float lacking(float);
+        kernel void third(global float *x) { *x = lacking(*x); }
+    """
+    program = OpenCl(OPENCL.source + other, OPENCL.options)
+    assert b"ours" in build(program, target, Stock())[0].binary
+    assert "declare" in isolate(TOOLS, program.ir(target), ["third"])
+
+
 def test_stock_is_compiled_once_for_each_source_and_setting(monkeypatch) -> None:
     calls = []
     monkeypatch.setattr(Cuda, "binary", lambda *given: calls.append(given) or b"code")
