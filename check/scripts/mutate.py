@@ -46,7 +46,7 @@ def execute(plugin: Path) -> tuple[str, str]:
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode not in (0, 1):
         raise ToolError(result.stderr.strip())
-    found = re.search(r"^(seed \d+): .*: OUTPUT DIFFERS", result.stdout, re.MULTILINE)
+    found = re.search(r"(\w+: seed \d+): .*: OUTPUT DIFFERS", result.stdout)
     return found[1] if found else "", "the executor's output differs"
 
 
