@@ -1,11 +1,11 @@
-"""The table of how near the default comes to each case's ideal."""
+"""How near the default comes to each case's ideal."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from reports.sections import table
-from scoring.case import GOAL, Case
+from reports.sections import percent, table
+from scoring.case import GOAL, WORTH, Case
 
-NO_BETTER = "the ideal is no better than stock"
+NO_BETTER = f"the ideal gains under {1 - WORTH:.0%}"
 
 
 def verdict(case: Case) -> str:
@@ -14,27 +14,22 @@ def verdict(case: Case) -> str:
     return "yes" if case.is_met else NO_BETTER
 
 
-def rows(case: Case) -> Iterator[list[str]]:
-    if not case.gaps:
-        yield [case.name, verdict(case), *"-" * 5]
-    for gap in case.gaps:
-        figures = (f"{value:.0f}" for value in (gap.stock, gap.ideal, gap.chosen))
-        closed = "-" if gap.closed is None else f"{gap.closed:.1%}"
-        yield [case.name, verdict(case), gap.figure.replace("_", " "), *figures, closed]
+def row(case: Case) -> list[str]:
+    times = (None if case.error else time - 1 for time in (case.ideal, case.chosen))
+    closed = "-" if case.closed is None else f"{case.closed:.0%}"
+    return [case.name, verdict(case), *map(percent, times), closed]
 
 
-def section(cases: Sequence[Case]) -> str:
+def section(cases: Sequence[Case], only_missed: bool = False) -> str:
     if not cases:
         return ""
-    text = table(
-        "Cases: the share of the way to the ideal that the default closes",
-        ["Case", "Met", "Figure"],
-        ["Stock", "Ideal", "Chosen", "Closed"],
-        (row for case in cases for row in rows(case)),
-    )
     met = sum(case.is_met for case in cases)
     missed = sum(case.is_missed for case in cases)
-    return text + (
-        f"\n{met} of {len(cases)} close {GOAL:.0%} in a figure, and {missed} miss "
-        f"that. In {len(cases) - met - missed}, {NO_BETTER}.\n"
+    summary = (
+        f"In warm time, {met} of {len(cases)} close {GOAL:.0%} of the way from stock "
+        f"to their ideal, and {missed} miss that. In {len(cases) - met - missed}, "
+        f"{NO_BETTER}."
     )
+    rows = [row(case) for case in cases if case.is_missed or not only_missed]
+    columns = ["Case", "Met"], ["Ideal", "Chosen", "Closed"]
+    return table("Cases", *columns, rows, summary) or f"\n## Cases\n\n{summary}\n"

@@ -1,45 +1,25 @@
 """A case's figures: how much of the way from stock to its ideal the default closes."""
 
 from dataclasses import dataclass
-from typing import Any
 
 GOAL = 0.8
-
-
-@dataclass(frozen=True)
-class Gap:
-    """One figure, of which less is better."""
-
-    figure: str
-    stock: float
-    ideal: float
-    chosen: float
-
-    @property
-    def closed(self) -> float | None:
-        """None if the ideal is no better than stock."""
-        if self.ideal >= self.stock:
-            return None
-        return (self.stock - self.chosen) / (self.stock - self.ideal)
+# An ideal counts if it takes at most this much of stock's time.
+WORTH = 0.99
 
 
 @dataclass(frozen=True)
 class Case:
     name: str
-    gaps: list[Gap]
-    # Why it has no gaps. That misses the goal.
+    # Multiples of stock's warm time.
+    ideal: float = 1
+    chosen: float = 1
+    # Why it has no figures. That misses the goal.
     error: str = ""
-
-    @staticmethod
-    def from_json(fields: dict[str, Any]) -> "Case":
-        gaps = [Gap(**gap) for gap in fields["gaps"]]
-        return Case(fields["name"], gaps, fields["error"])
 
     @property
     def closed(self) -> float | None:
-        """The most of any figure that the ideal improves."""
-        shares = (gap.closed for gap in self.gaps)
-        return max((share for share in shares if share is not None), default=None)
+        """None if the ideal gains too little to count."""
+        return None if self.ideal > WORTH else (1 - self.chosen) / (1 - self.ideal)
 
     @property
     def is_met(self) -> bool:
@@ -47,5 +27,5 @@ class Case:
 
     @property
     def is_missed(self) -> bool:
-        """A case whose ideal gains nothing is neither met nor missed."""
+        """A case whose ideal gains too little is neither met nor missed."""
         return bool(self.error) or (self.closed is not None and not self.is_met)

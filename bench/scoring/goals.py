@@ -1,104 +1,131 @@
-"""What a complete run must reach."""
+"""What the benchmark aims for, and the floors that fail a run."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from scoring.case import GOAL
-from scoring.comparison import MUCH_FASTER, SLOWER, executions, mean_change, total
-from scoring.results import DEFAULT, PROMISED, Results, Scope
+from scoring.results import (
+    DEFAULT,
+    GAINS,
+    INVENTED,
+    PROMISED,
+    SLOWER,
+    Group,
+    Results,
+    summarize,
+)
 from tools.toolchain import AMDGPU, NVPTX
 
-# The greatest change from stock that passes.
-MODELLED_TIME = {Scope.HEAVY: -0.25, Scope.SCIENCE: -0.006}
-SPILL_BYTES = {AMDGPU: -0.75, NVPTX: -0.97}
-
-
-@dataclass(frozen=True)
-class Bounds:
-    """The greatest changes from stock, and the fewest kernels that must gain much."""
-
-    vector_alu: float
-    modelled_time: float
-    listed_instructions: float
-    much_faster: int
-
-
-ORDINARY = {
-    DEFAULT: Bounds(-0.07, -0.03, -0.05, much_faster=12),
-    PROMISED: Bounds(-0.15, -0.07, -0.08, much_faster=24),
-}
+# These are the groups that need no micromamba.
+ALWAYS = (Group.SCIENCE, Group.HEAVY, Group.LIGHT)
 
 
 @dataclass(frozen=True)
 class Goal:
+    """Less is better. A figure of None, which no kernel gives, meets nothing."""
+
     name: str
-    # None if no kernel gives the figure, which is a miss.
-    figure: float | None
-    bound: float
-    style: str = "{:+.2%}"
-    more_is_better: bool = False
+    # It applies to a run that has all of their kernels.
+    groups: Collection[Group]
+    measure: Callable[[Results], float | None]
+    # What is aimed for, if anything is. Missing it is shown, and fails nothing.
+    target: float | None
+    # A little worse than what was last measured. A run that is past it fails.
+    floor: float
+    style: str = "{:+.1%}"
 
-    @property
-    def is_met(self) -> bool:
-        if self.figure is None:
-            return False
-        if self.more_is_better:
-            return self.figure >= self.bound
-        return self.figure <= self.bound
+    def is_met(self, figure: float | None) -> bool:
+        return figure is not None and self.target is not None and figure <= self.target
 
-    def shown(self) -> tuple[str, str]:
-        """The figure and its bound."""
-        figure = "-" if self.figure is None else self.style.format(self.figure)
-        return figure, self.style.format(self.bound)
+    def holds(self, figure: float | None) -> bool:
+        return figure is not None and figure <= self.floor
 
-    @property
-    def wanted(self) -> str:
-        return f"at {'least' if self.more_is_better else 'most'} {self.shown()[1]}"
+    def show(self, figure: float | None) -> str:
+        return "-" if figure is None else self.style.format(figure)
 
 
-def goals(results: Results) -> Iterator[Goal]:
-    if not results.complete:
-        return
-    executed = executions(results.select(DEFAULT, AMDGPU))
-    slower = sum(kernel.is_slower for kernel in executed) if executed else None
-    name = f"Kernels over {SLOWER - 1:.0%} slower by the model, {AMDGPU}"
-    yield Goal(name, slower, 0, "{}")
-    for scope, most in MODELLED_TIME.items():
-        group = executions(results.select(DEFAULT, AMDGPU, scope))
-        name = f"Modelled time, {scope.value.lower()}, {AMDGPU}"
-        yield Goal(name, mean_change(group, "modelled_time"), most)
-    broken = sum(kernel[DEFAULT].breaks_a_gate for kernel in results.kernels)
-    yield Goal("Kernels that spill more or hold fewer waves", broken, 0, "{}")
-    for target, most in SPILL_BYTES.items():
-        corpus = results.select(DEFAULT, target, Scope.CORPUS)
-        before, after = total(corpus, "spill_bytes")
-        change = after / before - 1 if before else None
-        yield Goal(f"Total spill bytes, corpus, {target}", change, most)
+def slower(results: Results, build: str) -> int:
+    return sum(score.is_slower for score in results.select(build))
 
 
-def science_goals(results: Results, pipeline: str) -> Iterator[Goal]:
-    bounds = ORDINARY[pipeline]
-    setting = "with the promise" if pipeline == PROMISED else "by default"
-    amd, nvidia = (f"science set, {target}, {setting}" for target in (AMDGPU, NVPTX))
-    ran = executions(results.select(pipeline, AMDGPU, Scope.SCIENCE))
-    change = mean_change(ran, "vector_alu")
-    yield Goal(f"Executed vector ALU, {amd}", change, bounds.vector_alu)
-    change = mean_change(ran, "modelled_time")
-    yield Goal(f"Modelled time, {amd}", change, bounds.modelled_time)
-    name = f"Kernels that gain {1 - MUCH_FASTER:.0%} or more, {amd}"
-    count = sum(kernel.is_much_faster for kernel in ran)
-    yield Goal(name, count, bounds.much_faster, "{}", more_is_better=True)
-    name = f"Kernels over {SLOWER - 1:.0%} slower or with another output, {amd}"
-    count = sum(kernel.is_slower or bool(kernel.differences) for kernel in ran)
-    yield Goal(name, count if ran else None, 0, "{}")
-    change = mean_change(results.select(pipeline, NVPTX, Scope.SCIENCE), "instructions")
-    yield Goal(f"Listed instructions, {nvidia}", change, bounds.listed_instructions)
+def gain_little(results: Results) -> float | None:
+    summary = summarize(results.select(), INVENTED)
+    return summary.gain_little / summary.changed if summary.changed else None
 
 
-def ordinary_goals(results: Results) -> Iterator[Goal]:
-    if results.science_is_complete:
-        for pipeline in ORDINARY:
-            yield from science_goals(results, pipeline)
-    if results.cases:
-        name = f"Cases that close under {GOAL:.0%} of the way to their ideal"
-        yield Goal(name, sum(case.is_missed for case in results.cases), 0, "{}")
+def broken_gates(results: Results) -> int:
+    return sum(score.breaks_a_gate for score in results.select())
+
+
+def not_run(results: Results) -> int:
+    return sum(score.changed and not score.launches for score in results.select())
+
+
+def missed_cases(results: Results) -> int | None:
+    return sum(case.is_missed for case in results.cases) if results.cases else None
+
+
+def time_goal(
+    group: Group,
+    processor: str,
+    time: str,
+    launch: str,
+    target: float | None,
+    floor: float,
+    build: str = DEFAULT,
+) -> Goal:
+    def measure(results: Results) -> float | None:
+        summary = summarize(results.select(build, processor, group), launch)
+        return summary.warm if time == "warm" else summary.streamed
+
+    name = group.value + f" with {build}" * (build != DEFAULT)
+    name += f", {processor}, {time} time, {launch} launches"
+    return Goal(name, [group], measure, target, floor)
+
+
+OVER = f"over {SLOWER - 1:.0%} slower, warm or streamed, on any launch"
+GOALS = [
+    Goal(f"Kernels {OVER}", ALWAYS, partial(slower, build=DEFAULT), 0, 0, "{}"),
+    Goal(
+        f"The same with {PROMISED}",
+        [Group.SCIENCE],
+        partial(slower, build=PROMISED),
+        0,
+        0,
+        "{}",
+    ),
+    Goal(
+        "Kernels that spill more or hold fewer waves", ALWAYS, broken_gates, 0, 0, "{}"
+    ),
+    Goal(
+        f"Changed kernels that gain under {1 - GAINS:.0%} of warm time",
+        ALWAYS,
+        gain_little,
+        0.2,
+        0.2,
+        "{:.0%}",
+    ),
+    time_goal(Group.HEAVY, AMDGPU, "streamed", INVENTED, -0.18, -0.18),
+    time_goal(Group.SCIENCE, AMDGPU, "warm", INVENTED, -0.034, -0.034),
+    time_goal(Group.SCIENCE, NVPTX, "warm", INVENTED, -0.019, -0.019),
+    Goal(
+        "Kernels that are left out", ALWAYS, lambda it: len(it.left_out), None, 13, "{}"
+    ),
+    Goal("Changed kernels that run on no launch", ALWAYS, not_run, None, 0, "{}"),
+    Goal(
+        f"Cases that close under {GOAL:.0%} of the way to their ideal",
+        [Group.SCIENCE],
+        missed_cases,
+        0,
+        0,
+        "{}",
+    ),
+]
+
+
+def goals(results: Results) -> Iterator[tuple[Goal, float | None]]:
+    """Those that apply, each with its figure."""
+    for goal in GOALS:
+        if set(goal.groups) <= set(results.whole):
+            yield goal, goal.measure(results)

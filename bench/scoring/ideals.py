@@ -1,4 +1,4 @@
-"""Say how much of the way to each case's ideal the default choice closes.
+"""Say how much of the way to each case's ideal the default closes, in warm time.
 
 A case is NAME.ll with NAME.ideal.ll beside it. One in a folder named needs-promise is
 planned with assume-small-buffers. The exit status is 1 if a case misses the goal, 2
@@ -13,53 +13,49 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
+from corpus.binaries import Built
+from corpus.program import Planned, Stock
+from gepsink._execute.comparison import StockError
 from gepsink._program import GepsinkError
 from reports.cases import section
-from scoring.case import Case, Gap
-from scoring.comparison import Comparison, Failure, Work
-from scoring.executor import with_execution
-from scoring.measure import measure_stock
-from scoring.results import DEFAULT, PROMISED
-from scoring.scorer import Scorer, find_files
-from tools.toolchain import AMDGPU, PLUGIN, ROOT, SetupError, ToolError
+from scoring.benchmark import keep_trials
+from scoring.case import Case
+from scoring.executor import Executor, load_built
+from scoring.ir_program import build_ir
+from scoring.results import DEFAULT, INVENTED, PARAMETERS, PROMISED
+from scoring.scorer import find_files, make_opt_command
+from tools.toolchain import PLUGIN, ROOT, SetupError, ToolError
 
 CASES = ROOT / "bench/cases/ordinary"
 NEEDS_PROMISE = "needs-promise"
 IDEAL = ".ideal.ll"
-LISTED = ("instructions", "loop_instructions")
 
 
-def works(comparison: Comparison, candidate: str) -> tuple[Work, Work]:
-    """Stock's and the candidate's, if both ran and wrote the same."""
-    if not (ran := comparison.executed):
-        raise ToolError(f"stock does not run: {comparison.obstacle}")
+def warm_time(executor: Executor, built: Built, name: str) -> float:
+    ran = executor.compare(load_built(built))
     if ran.differences:
-        raise ToolError(f"{candidate} differs in {', '.join(ran.differences)}")
-    return ran.stock, ran.candidate
+        raise ToolError(f"{name} differs in {', '.join(ran.differences)}")
+    return ran.warm
 
 
-def gaps(file: Path, chosen: Comparison) -> list[Gap]:
-    ideal = file.with_suffix(IDEAL).read_text()
-    if chosen.target == AMDGPU:
-        stock, planned = works(chosen, "the choice")
-        _, best = works(with_execution(chosen, file.read_text(), ideal), "the ideal")
-        times = (work.modelled_time for work in (stock, best, planned))
-        return [Gap("modelled_time", *times)]
-    listings = (chosen.stock, measure_stock(ideal), chosen.candidate)
-    return [Gap(name, *(getattr(it, name) for it in listings)) for name in LISTED]
-
-
-def measure_case(scorer: Scorer, file: Path) -> Case:
-    name, pipeline = file.stem, DEFAULT
+def measure_case(plugin: Path, file: Path) -> Case:
+    name, build = file.stem, DEFAULT
     if file.parent.name == NEEDS_PROMISE:
-        name, pipeline = f"{NEEDS_PROMISE}/{name}", PROMISED
-    result = scorer.score(file, only=[pipeline])
-    if isinstance(result, Failure):
-        return Case(name, [], f"{result.stage}: {result.message}")
+        name, build = f"{NEEDS_PROMISE}/{name}", PROMISED
     try:
-        return Case(name, gaps(file, result[pipeline]))
+        ir = file.read_text()
+        ideal = build_ir(file.with_suffix(IDEAL).read_text(), Stock())
+        chosen = build_ir(ir, Planned(PARAMETERS[build], plugin))
+        with Executor(file, build_ir(ir, Stock()), INVENTED) as executor:
+            return Case(
+                name,
+                warm_time(executor, ideal, "the ideal"),
+                warm_time(executor, chosen, "the choice"),
+            )
+    except StockError as error:
+        return Case(name, error=f"stock does not run: {error}")
     except (ToolError, OSError, UnicodeDecodeError) as error:
-        return Case(name, [], str(error))
+        return Case(name, error=str(error))
 
 
 def measure_cases(
@@ -68,10 +64,9 @@ def measure_cases(
     found = find_files(paths or [CASES], re.compile(match))
     if not (files := [file for file in found if not file.name.endswith(IDEAL)]):
         raise SetupError("only ideals match")
-    pipelines = {name: name for name in (DEFAULT, PROMISED)}
-    scorer = Scorer(plugin, pipelines, executor=with_execution)
+    make_opt_command(plugin, "gepsink")  # It says if the plugin is unusable.
     with ThreadPoolExecutor(jobs) as pool:
-        return list(pool.map(partial(measure_case, scorer), files))
+        return list(pool.map(partial(measure_case, plugin.resolve()), files))
 
 
 def main() -> int:
@@ -81,6 +76,7 @@ def main() -> int:
     add("--plugin", type=Path, default=PLUGIN, metavar="LIB.so")
     add("--match", default="", metavar="REGEX", help="for FOLDER/NAME.ll")
     add("--jobs", type=int, default=1, metavar="N", help="cases at a time")
+    keep_trials()
     try:
         cases = measure_cases(**vars(parser.parse_args()))
     except (SetupError, GepsinkError, OSError, ValueError, re.error) as error:

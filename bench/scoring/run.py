@@ -1,122 +1,121 @@
-"""Score stock, LLVM's best pipeline and gepsink with and without trials.
+"""Build real kernels as their users do, with and without gepsink, and execute both.
 
-It compiles the corpus, the science set and Inductor's, executes their gfx942 code on
-the CPU, and writes results.md, results.svg and a JSON file of every figure. The last
-two sets are also run with assume-small-buffers, and the whole science set brings the
-cases of bench/ideals.
-The exit status is 1 if a kernel failed, an output differs or a complete run misses a
-goal, 2 if the run could not start, and otherwise 0.
+It writes results.md, results.svg and a JSON file of every figure. The times are the
+executor's, from a model. The exit status is 1 if a kernel failed, an output differs or
+a figure is past its floor, 2 if the run could not start, and otherwise 0.
 """
 
 import argparse
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
-from itertools import compress
+from functools import partial
 from pathlib import Path
 
 from corpus import builder, catalog
+from corpus.binaries import build_many
 from gepsink._program import GepsinkError
-from reports import tables
+from reports import page
+from scoring.benchmark import (
+    STOCK,
+    STORE,
+    build_from_ir,
+    group_of,
+    keep_trials,
+    peer_stages,
+    short_name,
+    stages,
+)
 from scoring.comparison import Failure
-from scoring.executor import with_execution
-from scoring.goals import goals, ordinary_goals
+from scoring.goals import goals
 from scoring.ideals import measure_cases
 from scoring.measure import HEAVY_REGISTERS
 from scoring.overhead import REPEATS
-from scoring.results import (
-    DEFAULT,
-    FOR_EVERY_KERNEL,
-    MODES,
-    PEER,
-    PIPELINES,
-    Kernel,
-    Results,
-    load,
-    save,
-)
-from scoring.scorer import Scorer, find_files, is_light
-from tools.toolchain import AMDGPU, PLUGIN, ROOT, SetupError, ToolError, llvm_version
+from scoring.results import PARAMETERS, Group, Results, Score, load, save
+from scoring.scorer import Scorer, find_files
+from tools.toolchain import PLUGIN, ROOT, SetupError, ToolError, llvm_version
 
 JSON = ROOT / "target/results.json"
 
 
-def short_name(file: str | Path) -> str:
-    return "/".join(Path(file).parts[-2:])
+def describe(result: Score) -> str:
+    parts = [f"{result.file}, {result.build}: {result.plan}"]
+    for kind, run in result.launches.items():
+        parts.append(f"{kind} launch {run.warm:.3f} warm, {run.streamed:.3f} streamed")
+    parts += [f"{kind} launch not run" for kind in result.obstacles]
+    parts += ["SLOWER"] * result.is_slower + ["OUTPUT DIFFERS"] * result.differs
+    return "; ".join(parts)
 
 
-def describe(result: Kernel | Failure) -> str:
-    if isinstance(result, Failure):
-        return f"FAILED: {result.stage}: {result.message}"
-    kernel = result[DEFAULT]
-    text = "registers {} -> {}".format(*kernel.pair("registers"))
-    text += " (WORSE)" * kernel.worse
-    if kernel.executed:
-        text += f", modelled time {kernel.executed.time_ratio - 1:+.1%}"
-    return text
-
-
-def files_to_score(arguments: argparse.Namespace) -> list[Path]:
-    if arguments.paths:
-        return find_files(arguments.paths, arguments.match)
-    sets = [catalog.CORPUS] * (not arguments.science)
-    sets += [catalog.SCIENCE] * (not arguments.heavy)
-    if len(sets) == 2 and catalog.INDUCTOR in catalog.SETS:
-        sets.append(catalog.INDUCTOR)
-    for kernels in sets:
+def grouped_files(arguments: argparse.Namespace) -> dict[Group, list[Path]]:
+    sets, groups = list(catalog.SETS), list(Group)
+    if arguments.science:
+        sets, groups = [catalog.SCIENCE], [Group.SCIENCE]
+    if arguments.heavy:
+        sets, groups = [catalog.CORPUS], [Group.HEAVY]
+    for kernels in () if arguments.paths else sets:
         if builder.build_all(kernels.sources, kernels.folder):
             raise SetupError("the corpus is incomplete")
-    return find_files([kernels.folder for kernels in sets], arguments.match)
+    files = find_files(arguments.paths or [it.folder for it in sets], arguments.match)
+    with ThreadPoolExecutor(arguments.jobs) as pool:
+        found = list(zip(files, pool.map(group_of, files), strict=True))
+    parts = {group: [file for file, it in found if it is group] for group in groups}
+    if not any(parts.values()):
+        raise SetupError("none of the kernels is heavy")
+    return {group: part for group, part in parts.items() if part}
+
+
+def add_result(results: Results, result: Score | Failure, is_users: bool) -> None:
+    if isinstance(result, Score):
+        results.scores.append(result)
+        if result.changed and result.build in PARAMETERS:
+            print(describe(result), flush=True)
+    elif result not in (*results.failures, *results.left_out):
+        is_left_out = result.stage == STOCK and not is_users
+        (results.left_out if is_left_out else results.failures).append(result)
+        print(f"{result.file}, {result.stage}: FAILED: {result.message}", flush=True)
+
+
+def add_costs(
+    results: Results, scorer: Scorer, files: Sequence[Path], jobs: int
+) -> None:
+    os.environ.pop(STORE)
+    with ThreadPoolExecutor(jobs) as pool:
+        scored = list(pool.map(partial(scorer.score, with_overhead=True), files))
+    for file, result in zip(files, scored, strict=True):
+        if isinstance(result, Failure):
+            results.failures.append(result)
+        elif result.overhead:
+            results.costs[short_name(file)] = result.overhead
 
 
 def measure_all(arguments: argparse.Namespace) -> Results:
-    scorer = Scorer(
-        arguments.plugin,
-        PIPELINES,
-        stock_pipelines=[PEER],
-        executor=with_execution,
-        retime=arguments.retime,
-    )
-    files = files_to_score(arguments)
-    with ThreadPoolExecutor(arguments.jobs) as pool:
-        light = set(compress(files, pool.map(is_light, files)))
-    if arguments.heavy and not (files := [file for file in files if file not in light]):
-        raise SetupError("none of the kernels is heavy")
-
-    def score(file: Path) -> Kernel | Failure:
-        if catalog.is_science(file) or catalog.is_inductor(file):
-            return scorer.score(file)
-        is_costed = file not in light and not arguments.no_cost
-        return scorer.score(file, MODES if is_costed else (), only=FOR_EVERY_KERNEL)
-
+    """The JSON file is written after each stage, for a run that is stopped."""
+    plugin, jobs = arguments.plugin.resolve(), arguments.jobs
     pattern = arguments.match.pattern
-    has_all_science = not (arguments.heavy or pattern or arguments.paths)
-    results = Results(
-        llvm_version(),
-        arguments.heavy,
-        pattern,
-        kernels=[],
-        failures=[],
-        complete=has_all_science and not arguments.science,
-        retimed=arguments.retime,
-        science_only=arguments.science,
-        science_is_complete=has_all_science,
-    )
-    with ThreadPoolExecutor(arguments.jobs) as pool:
-        for index, result in enumerate(pool.map(score, files)):
-            name = short_name(files[index])
-            print(f"[{index + 1}/{len(files)}] {name}: {describe(result)}", flush=True)
-            if isinstance(result, Failure):
-                results.failures.append(replace(result, file=name))
-            else:
-                results.kernels.append(
-                    {key: replace(value, file=name) for key, value in result.items()}
-                )
-    if has_all_science:
-        results.cases.extend(measure_cases(arguments.plugin, arguments.jobs))
+    scorer = Scorer(plugin, "gepsink")  # It says at once if the plugin is unusable.
+    options = ["--science"] * arguments.science + ["--heavy"] * arguments.heavy
+    options += ["--match", pattern] * bool(pattern) + [*map(str, arguments.paths)]
+    results = Results(llvm_version(), options)
+    groups = grouped_files(arguments)
+    todo = list(stages(groups, plugin))
+    # The peer's settings are options of the compilers, so they need source.
+    todo += [] if arguments.paths else peer_stages(groups)
+    keep_trials()
+    for stage in todo:
+        for result in stage.run(build_from_ir if arguments.paths else build_many, jobs):
+            add_result(results, result, is_users=bool(arguments.paths))
+        if not (pattern or arguments.paths or stage.group in results.whole):
+            results.whole.append(stage.group)
+            if stage.group is Group.SCIENCE:
+                results.cases.extend(measure_cases(plugin, jobs))
+        save(results, arguments.json)
+    if arguments.retime:
+        add_costs(results, scorer, groups.get(Group.HEAVY, []), jobs)
+        save(results, arguments.json)
+    print(f"wrote {arguments.json}")
     return results
 
 
@@ -125,25 +124,23 @@ def report(results: Results, folder: Path) -> None:
     # memory is at least its parent's, so Matplotlib must not be loaded with it.
     from reports import chart
 
-    if not results.kernels:
+    if not results.scores:
         raise ToolError("every kernel failed")
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / "results.md").write_text(tables.markdown(results), encoding="utf-8")
+    page.write(results, folder / "results.md")
     chart.draw(results, folder / "results.svg")
     print(f"wrote {folder / 'results.md'} and {folder / 'results.svg'}")
 
 
 def errors(results: Results) -> Iterator[str]:
     if results.failures:
-        yield f"{len(results.failures)} kernels failed"
-    for pipeline in PIPELINES:
-        for kernel in results.select(pipeline, AMDGPU):
-            if kernel.executed and kernel.executed.differences:
-                yield f"{kernel.file} gives another output with {pipeline}"
-    for goal in (*goals(results), *ordinary_goals(results)):
-        if not goal.is_met:
-            figure, _ = goal.shown()
-            yield f"a goal is missed: {goal.name} is {figure}, not {goal.wanted}"
+        yield f"builds that failed: {len(results.failures)}"
+    for score in results.scores:
+        if score.differs and score.build in PARAMETERS:
+            yield f"{score.file} gives another output with {score.build}"
+    for goal, figure in goals(results):
+        if not goal.holds(figure):
+            shown, floor = goal.show(figure), goal.show(goal.floor)
+            yield f"past its floor: {goal.name} is {shown}, not at most {floor}"
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -175,7 +172,7 @@ def parse_arguments() -> argparse.Namespace:
         type=Path,
         default=PLUGIN,
         metavar="LIB.so",
-        help="use this plugin instead of building one",
+        help="use this plugin instead of building one (Triton has the wheel's planner)",
     )
     add(
         "--output",
@@ -193,15 +190,12 @@ def parse_arguments() -> argparse.Namespace:
     )
     costs = parser.add_mutually_exclusive_group()
     costs.add_argument(
-        "--no-cost",
-        action="store_true",
-        help="don't measure the processor time and memory that the plugin takes",
-    )
-    costs.add_argument(
         "--retime",
         action="store_true",
-        help=f"time a cost that misses its target {REPEATS} times, and keep the least",
+        help="also measure the processor time and memory that opt takes for each heavy "
+        f"kernel; an outlier is timed {REPEATS} times, and the least counts",
     )
+    costs.add_argument("--no-cost", action="store_true", help="don't (the default)")
     add(
         "--from-json",
         action="store_true",
@@ -212,7 +206,7 @@ def parse_arguments() -> argparse.Namespace:
         nargs="*",
         type=Path,
         metavar="DIR_OR_FILE",
-        help="single-kernel .ll files to score instead of both sets",
+        help="single-kernel .ll files to build by opt and llc, instead of the sets",
     )
     arguments = parser.parse_args()
     if arguments.jobs < 1:
@@ -236,8 +230,6 @@ def main() -> int:
             results = load(arguments.json)
         else:
             results = measure_all(arguments)
-            save(results, arguments.json)
-            print(f"wrote {arguments.json}")
         report(results, arguments.output)
     except (SetupError, GepsinkError, ToolError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)

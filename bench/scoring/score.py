@@ -20,8 +20,6 @@ from scoring.measure import HEAVY_REGISTERS
 from scoring.scorer import Scorer, find_files, is_light
 from tools.toolchain import SetupError
 
-CANDIDATE = "candidate"
-
 
 def write_json(
     path: Path,
@@ -97,16 +95,16 @@ def parse_arguments() -> argparse.Namespace:
 
 def score(arguments: argparse.Namespace) -> int:
     files = find_files(arguments.paths, arguments.match)
-    scorer = Scorer(arguments.plugin, {CANDIDATE: arguments.passes})
+    scorer = Scorer(arguments.plugin, arguments.passes)
 
-    def task(file: Path) -> dict[str, Comparison] | Failure | None:
+    def task(file: Path) -> Comparison | Failure | None:
         if arguments.heavy and is_light(file):
             return None
-        return scorer.score(file, [CANDIDATE] if arguments.overhead else [])
+        return scorer.score(file, arguments.overhead)
 
     with ThreadPoolExecutor(arguments.jobs) as pool:
         results = list(pool.map(task, files))
-    comparisons = [result[CANDIDATE] for result in results if isinstance(result, dict)]
+    comparisons = [result for result in results if isinstance(result, Comparison)]
     failures = [result for result in results if isinstance(result, Failure)]
     if not comparisons and not failures:
         raise SetupError("none of the kernels is heavy")

@@ -1,8 +1,8 @@
-"""Run pipelines on kernel files and measure the results, compiling each IR once."""
+"""Run a pipeline on kernel files, and compare its static counts with stock's."""
 
 import re
 import time
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -23,8 +23,6 @@ from tools.memo import recalled
 from tools.toolchain import SetupError, ToolError, llvm_tool, run
 
 Command = Sequence[str | Path]
-# Adds the executed figures, given stock's IR and the candidate's.
-Executor = Callable[[Comparison, str, str], Comparison]
 NO_OP = "no-op-function"
 DYNAMIC_SHARED_MEMORY = re.compile(
     r"^@\S+ = external .*addrspace\(3\) global", re.MULTILINE
@@ -86,29 +84,12 @@ def recalled_opt(command: Command, ir: str) -> Output:
 
 
 class Scorer:
-    """Compares stock with each of some named pipelines.
+    """Compares stock with one pipeline."""
 
-    Those in `stock_pipelines` have only LLVM's passes, so their output is cached.
-    With `retime`, an overhead that misses its target is measured again.
-    """
-
-    def __init__(
-        self,
-        plugin: Path | None,
-        pipelines: Mapping[str, str],
-        *,
-        stock_pipelines: Collection[str] = (),
-        executor: Executor | None = None,
-        retime: bool = True,
-    ) -> None:
-        self.commands = {
-            name: make_opt_command(None if name in stock_pipelines else plugin, passes)
-            for name, passes in pipelines.items()
-        }
+    def __init__(self, plugin: Path | None, passes: str) -> None:
+        self.command = make_opt_command(plugin, passes)
         self.no_op_command = make_opt_command(plugin, NO_OP)
         self.print_command = make_opt_command(None, NO_OP)
-        self.stock_pipelines, self.executor = stock_pipelines, executor
-        self.retime = retime
         packages.nvidia_tools()  # download once, before any threads start
 
     def baseline(self, ir: str) -> tuple[Usage, Usage, Usage]:
@@ -117,63 +98,43 @@ class Scorer:
         _, no_op = in_fresh_process(partial(run_opt, self.no_op_command, ir, target))
         return no_op, *in_fresh_process(partial(run_stock, ir, target))
 
-    def costed(self, name: str, ir: str, baseline: Sequence[Usage]) -> Output:
-        task = partial(run_opt, self.commands[name], ir, read_target(ir))
+    def costed(self, ir: str) -> Output:
+        """An overhead that misses its target is measured again."""
+        task = partial(run_opt, self.command, ir, read_target(ir))
         output, usage = in_fresh_process(task)
-        overhead = Overhead(usage, *baseline)
-        if self.retime:
-            overhead = confirmed(
-                overhead,
-                lambda: Overhead(in_fresh_process(task)[1], *self.baseline(ir)),
-            )
+        overhead = confirmed(
+            Overhead(usage, *self.baseline(ir)),
+            lambda: Overhead(in_fresh_process(task)[1], *self.baseline(ir)),
+        )
         return Output(output, overhead.opt.seconds, overhead)
 
-    def plain(self, name: str, ir: str) -> Output:
-        if name in self.stock_pipelines:
-            return recalled_opt(self.commands[name], ir)
-        return Output(*timed_opt(self.commands[name], ir))
-
-    def score(
-        self, file: Path, with_overhead: Collection[str] = (), only: Sequence[str] = ()
-    ) -> dict[str, Comparison] | Failure:
-        """Score one file, and measure the overhead of the pipelines so named.
-
-        `only` names the pipelines to run, if not all.
-        """
+    def score(self, file: Path, with_overhead: bool = False) -> Comparison | Failure:
         stage = "stock"
         try:
             ir = file.read_text()
             compiled = compile_module(ir)
-            stock = compiled.measured()
+            stock = candidate = compiled.measured()
             unchanged = recalled_opt(self.print_command, ir).ir
-            baseline = self.baseline(ir) if with_overhead else ()
-
-            comparisons = {}
-            for stage in only or list(self.commands):
-                if stage in with_overhead:
-                    output = self.costed(stage, ir, baseline)
-                else:
-                    output = self.plain(stage, ir)
-                candidate, module = stock, unchanged
-                if output.ir != unchanged:
-                    recompiled = compile_module(llc_options_comment(ir) + output.ir)
-                    if recompiled.code != compiled.code:
-                        candidate, module = recompiled.measured(), output.ir
-                comparison = Comparison(
-                    str(file),
-                    compiled.target.name,
-                    stock,
-                    candidate,
-                    output.seconds,
-                    bool(DYNAMIC_SHARED_MEMORY.search(ir)),
-                    output.overhead,
-                )
-                if self.executor:
-                    comparison = self.executor(comparison, ir, module)
-                comparisons[stage] = comparison
+            stage = "candidate"
+            if with_overhead:
+                output = self.costed(ir)
+            else:
+                output = Output(*timed_opt(self.command, ir))
+            if output.ir != unchanged:
+                recompiled = compile_module(llc_options_comment(ir) + output.ir)
+                if recompiled.code != compiled.code:
+                    candidate = recompiled.measured()
         except (ToolError, OSError, UnicodeDecodeError) as error:
             return Failure(str(file), stage, str(error))
-        return comparisons
+        return Comparison(
+            str(file),
+            compiled.target.name,
+            stock,
+            candidate,
+            output.seconds,
+            bool(DYNAMIC_SHARED_MEMORY.search(ir)),
+            output.overhead,
+        )
 
 
 def is_light(file: Path) -> bool:

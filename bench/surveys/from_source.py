@@ -6,65 +6,34 @@ not start, and otherwise 0.
 """
 
 import argparse
-import os
 import sys
-import tempfile
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from collections.abc import Iterator
 from pathlib import Path
-from unittest import mock
 
 from corpus import builder, catalog
-from gepsink._kernels.ir import read_target
+from corpus.binaries import Built, build_many
+from corpus.program import Planned
 from gepsink._program import GepsinkError
-from gepsink._project import records
 from gepsink._project.records import Record
-from tools import packages
-from tools.toolchain import AMDGPU, NVPTX, PLUGIN, SetupError, ToolError, llvm_tool, run
+from scoring.benchmark import build_from_ir, keep_trials
+from tools.toolchain import AMDGPU, NVPTX, PLUGIN, SetupError, ToolError
 
 
-def choices(
-    compile: Callable[[], object], plugin: Path, symbols: Iterable[str]
-) -> dict[str, Record]:
-    """What a compilation chooses for some kernels, by their symbols."""
-    with tempfile.TemporaryDirectory() as report:
-        parameters = [f"report={report}", *(f"only={symbol}" for symbol in symbols)]
-        variables = {
-            **packages.nvidia_environment(),
-            "GEPSINK_OPTIONS": ";".join(parameters),
-            # clang adds this to its command line.
-            "CCC_OVERRIDE_OPTIONS": f"# +-fpass-plugin={plugin}",
-        }
-        with mock.patch.dict(os.environ, variables):
-            compile()
-        return {it["kernel"]: it for it in records.read([Path(report)])}
+def record_of(file: Path, built: Built | ToolError) -> Record:
+    if isinstance(built, ToolError):
+        raise ToolError(f"{file.stem}: {built}")
+    assert built.record
+    return built.record
 
 
-def compare(
-    unit: builder.Unit, target: str, files: Iterable[Path], plugin: Path
+def survey(
+    plugin: Path, target: str, jobs: int
 ) -> Iterator[tuple[Path, Record, Record]]:
     """Yield each file with opt's choice and clang's."""
-    kernels = {
-        builder.KERNEL_DEFINITION.findall(file.read_text())[0][0]: file
-        for file in files
-    }
-    by_clang = choices(partial(unit.compile, target), plugin, kernels)
-    for symbol, file in kernels.items():
-        opt = [str(llvm_tool("opt")), f"-load-pass-plugin={plugin}", "-passes=gepsink"]
-        opt += ["-disable-output", *read_target(file.read_text()).options, str(file)]
-        yield (
-            file,
-            choices(partial(run, opt), plugin, [symbol])[symbol],
-            by_clang[symbol],
-        )
-
-
-def survey(plugin: Path, target: str) -> Iterator[tuple[Path, Record, Record]]:
-    for source, units in catalog.SCIENCE.sources.items():
-        for unit in (unit for unit in units() if target in unit.targets):
-            folder = catalog.SCIENCE.folder / target
-            if files := sorted(folder.glob(f"{source}.{unit.name}.*ll")):
-                yield from compare(unit, target, files, plugin)
+    files, variant = catalog.SCIENCE.files(target), Planned(plugin=plugin)
+    by_opt, by_clang = (it(files, variant, jobs) for it in (build_from_ir, build_many))
+    for file in files:
+        yield file, record_of(file, by_opt[file]), record_of(file, by_clang[file])
 
 
 def main() -> int:
@@ -72,12 +41,17 @@ def main() -> int:
     add = parser.add_argument
     add("--plugin", type=Path, default=PLUGIN, metavar="LIB.so")
     add("--target", choices=(AMDGPU, NVPTX), default=AMDGPU)
+    add("--jobs", type=int, default=1, metavar="N", help="builds at a time")
     arguments = parser.parse_args()
+    if arguments.jobs < 1:
+        parser.error("--jobs must be at least 1")
+    plugin = arguments.plugin.resolve()
+    keep_trials()
     count = planned = different = unexplained = 0
     try:
         if builder.build_all(catalog.SCIENCE.sources, catalog.SCIENCE.folder):
             return 2
-        for file, wanted, found in survey(arguments.plugin.resolve(), arguments.target):
+        for file, wanted, found in survey(plugin, arguments.target, arguments.jobs):
             count, planned = count + 1, planned + bool(wanted["plan"])
             if found["plan_name"] != wanted["plan_name"]:
                 same_stock = found["before"] == wanted["before"]

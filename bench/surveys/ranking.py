@@ -1,15 +1,14 @@
-"""Compare the planner's model of time with the executor's, on every plan.
+"""Compare the planner's modelled time with the executor's warm time, on every plan.
 
-It also says what the default number of trials loses against trying every plan.
+It also says what the default choice loses, in warm time, against the choice among all
+plans. The launches are the invented ones.
 """
 
 import argparse
 import itertools
-import json
 import re
 import statistics
 import sys
-import tempfile
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -17,13 +16,19 @@ from functools import partial
 from pathlib import Path
 
 from corpus import catalog
-from execution.kernels import Comparison, Failure, compare_file, run_passes
-from gepsink._kernels.ir import llc_options_comment, read_target
+from corpus.binaries import Built
+from corpus.program import Planned, Stock
+from gepsink._execute.comparison import StockError
+from gepsink._kernels.ir import read_target
 from gepsink._markdown import heading, row
-from gepsink._report import Row
+from gepsink._program import GepsinkError
+from gepsink._report import Tried
+from scoring.benchmark import keep_trials
+from scoring.executor import Executor, load_built
+from scoring.ir_program import build_ir
+from scoring.results import INVENTED
 from scoring.scorer import find_files
-from tools import packages
-from tools.toolchain import AMDGPU, PLUGIN, SetupError, ToolError, run
+from tools.toolchain import PLUGIN, SetupError, ToolError
 
 # Far more trials than there are plans, so that no estimate keeps a plan from one.
 EVERY_PLAN = 1000
@@ -45,9 +50,9 @@ class Timed:
 class Surveyed:
     kernel: str
     target: str
-    # The default's modelled time over that with every plan tried.
+    # The default's warm time over that of the plan chosen when every plan is tried.
     loss: float
-    # With stock first. Only the executor's target has any.
+    # With stock first.
     plans: list[Timed]
 
 
@@ -68,53 +73,48 @@ class Pair:
         return self.faster.modelled < self.slower.modelled
 
 
-def decide(file: Path, *options: str) -> Row:
-    command = [Path(sys.executable).with_name("gepsink"), file]
-    result = run([*command, "--json", *options], env=packages.nvidia_environment())
-    found: Row = json.loads(result.stdout)[0]
-    return found
+def tried(built: Built) -> list[Tried]:
+    return built.record["tried"] if built.record else []
 
 
-def executed(file: Path, plugin: Path, everything: Row) -> list[Timed]:
-    plans = [Timed("stock", 1.0, 1.0)]
-    for tried in everything["tried"]:
-        passes = f"gepsink<plan={tried['plan_name']}>"
-        result = compare_file(file, run_passes(plugin, passes))
-        if isinstance(result, Failure):
-            raise ToolError(f"{file.stem}, {passes}: {result.reason}")
-        if not isinstance(result, Comparison):
-            return []
-        plans.append(
-            Timed(tried["plan_name"], tried["modelled_time"], result.warm_ratio)
-        )
-    return plans
+def survey(file: Path, plugin: Path) -> Surveyed | None:
+    """None if stock does not run."""
+    ir = file.read_text()
 
+    def build(*parameters: str) -> Built:
+        return build_ir(ir, Planned(parameters, plugin))
 
-def survey(original: Path, plugin: Path) -> Surveyed:
-    ir = original.read_text()
-    target = read_target(ir).name
-    with tempfile.TemporaryDirectory() as scratch:
-        # The command takes no options for llc, and both models must see the same code.
-        file = Path(scratch, original.name)
-        file.write_text(ir.replace(llc_options_comment(ir), ""))
-        everything = decide(file, f"--trials={EVERY_PLAN}")
-        # The default may pass over a plan although it has trials left.
-        default = decide(file) if everything["tried"] else everything
-        plans = executed(file, plugin, everything) if target == AMDGPU else []
-    loss = (default["modelled_time"] or 1) / (everything["modelled_time"] or 1)
-    return Surveyed(original.stem, target, loss, plans)
+    def warm(built: Built) -> float:
+        return executor.compare(load_built(built)).warm
+
+    try:
+        with Executor(file, build_ir(ir, Stock()), INVENTED) as executor:
+            everything = build(f"trials={EVERY_PLAN}")
+            plans = [Timed("stock", 1.0, 1.0)]
+            for it in tried(everything):
+                executed = warm(build(f"plan={it['plan_name']}"))
+                plans.append(Timed(it["plan_name"], it["modelled_time"], executed))
+            loss = warm(build()) / warm(everything)
+    except StockError:
+        return None
+    except ToolError as error:
+        raise ToolError(f"{file}: {error}") from None
+    return Surveyed(file.stem, read_target(ir).name, loss, plans)
 
 
 def pairs(kernel: Surveyed) -> list[Pair]:
     """Those that the executor tells apart. Plans with equal times count once."""
     distinct = {(plan.executed, plan.modelled): plan for plan in reversed(kernel.plans)}
     ordered = [distinct[key] for key in sorted(distinct)]
-    found = (Pair(kernel.kernel, *two) for two in itertools.combinations(ordered, 2))
+    found = (
+        Pair(f"{kernel.target}/{kernel.kernel}", *two)
+        for two in itertools.combinations(ordered, 2)
+    )
     return [pair for pair in found if pair.gap > TIE]
 
 
 def print_losses(kernels: Sequence[Surveyed]) -> None:
-    print(heading(["Target"], ["Kernels", "Lost by the default search", "At most"]))
+    print(heading(["Target"], ["Kernels", "Warm time lost by the default", "At most"]))
     for target in sorted({kernel.target for kernel in kernels}):
         losses = [kernel.loss for kernel in kernels if kernel.target == target]
         mean = statistics.geometric_mean(losses)
@@ -122,16 +122,19 @@ def print_losses(kernels: Sequence[Surveyed]) -> None:
 
 
 def print_agreement(kernels: Sequence[Surveyed]) -> None:
-    every = [pair for kernel in kernels for pair in pairs(kernel)]
-    print(heading(["The executor's gap"], ["Pairs of plans", "Ranked alike"]))
-    for least in (TIE, 1.05, 1.2):
-        if found := [pair.agrees for pair in every if pair.gap > least]:
-            share = statistics.mean(found)
-            print(row([f"Over {least - 1:.0%}", len(found), f"{share:.1%}"]))
+    every: list[Pair] = []
+    print(heading(["Target", "The executor's gap"], ["Pairs of plans", "Ranked alike"]))
+    for target in sorted({kernel.target for kernel in kernels}):
+        ours = [pair for it in kernels if it.target == target for pair in pairs(it)]
+        every += ours
+        for least in (TIE, 1.05, 1.2):
+            if found := [pair.agrees for pair in ours if pair.gap > least]:
+                share = f"{statistics.mean(found):.1%}"
+                print(row([target, f"Over {least - 1:.0%}", len(found), share]))
 
     by_gap = sorted((it for it in every if not it.agrees), key=lambda it: it.gap)
     widest = {pair.kernel: pair for pair in by_gap}.values()
-    print("\n" + heading(["Kernel", "Plans"], ["Executor", "Planner"]))
+    print("\n" + heading(["Kernel", "Plans"], ["Warm time", "Modelled time"]))
     for pair in sorted(widest, key=lambda it: -it.gap)[:WORST]:
         one, other = pair.faster, pair.slower
         cells = [
@@ -145,19 +148,30 @@ def print_agreement(kernels: Sequence[Surveyed]) -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("paths", nargs="*", type=Path, help="default: the corpus and the science set")
+    add("paths", nargs="*", type=Path, help="default: all the sets")
     add("--plugin", type=Path, default=PLUGIN, metavar="LIB.so")
     add("--match", default="", metavar="REGEX", help="for FOLDER/NAME.ll")
     add("--jobs", type=int, default=1, metavar="N", help="kernels at a time")
     arguments = parser.parse_args()
+    plugin = arguments.plugin.resolve()
+    keep_trials()
     try:
         paths = arguments.paths or [each.folder for each in catalog.SETS]
         files = find_files(paths, re.compile(arguments.match))
         with ThreadPoolExecutor(arguments.jobs) as pool:
-            kernels = list(pool.map(partial(survey, plugin=arguments.plugin), files))
-    except (SetupError, ToolError, OSError, ValueError, re.error) as error:
+            found = list(pool.map(partial(survey, plugin=plugin), files))
+    except (
+        SetupError,
+        GepsinkError,
+        ToolError,
+        OSError,
+        ValueError,
+        re.error,
+    ) as error:
         print(f"error: {error}", file=sys.stderr)
         return 2
+    kernels = [kernel for kernel in found if kernel]
+    print(f"Stock runs in {len(kernels)} of {len(files)} kernels.\n")
     print_losses(kernels)
     print()
     print_agreement(kernels)

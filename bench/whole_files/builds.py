@@ -39,8 +39,8 @@ def install(plugin: Path, prefix: Path) -> Path:
 
 
 def hide_toolkits() -> None:
-    """Leave --cuda-path as the only thing that names a ptxas."""
-    for variable in ("CUDA_PATH", "CUDA_HOME", "CUDA_ROOT"):
+    """Leave --cuda-path as the only thing that names a ptxas, and keep no trial."""
+    for variable in ("CUDA_PATH", "CUDA_HOME", "CUDA_ROOT", "GEPSINK_TRIAL_STORE"):
         os.environ.pop(variable, None)
     os.environ["PATH"] = str(llvm_tool("clang").parent)
 
@@ -71,11 +71,9 @@ def repeat(steps: list[list[str]], folder: Path, cold: Build) -> dict[str, Times
         folder / "lock", {key: lock.Pin(it["plan_name"]) for key, it in found.items()}
     )
     code, times = machine_code(cold.object.read_bytes()), {}
-    for kind, options in {"Warm": KEPT, "Locked": f"{KEPT};lock=lock"}.items():
+    for kind, options in {"Warm cache": KEPT, "Locked": f"{KEPT};lock=lock"}.items():
         again = build(steps, folder, options)
         if machine_code(again.object.read_bytes()) != code:
-            raise ToolError(
-                f"the {kind.lower()} build has other code than the cold one"
-            )
+            raise ToolError(f"a build has other code than the cold one: {kind.lower()}")
         times[kind] = again.times
     return times

@@ -5,7 +5,7 @@ from pathlib import Path
 from gepsink._kernels.clang import SHIM
 from tools import packages
 from tools.toolchain import llvm_tool
-from whole_files.rows import CUB, HERE, Row, ggml
+from whole_files.rows import HERE, OURS, Row, ggml
 from whole_files.settings import Settings
 
 # In the folder in which the commands run.
@@ -35,7 +35,7 @@ def commands(row: Row, config: Path | None) -> list[list[str]]:
 
 def file_options(row: Row) -> list[str]:
     """What ggml's own build would pass."""
-    if row.file == CUB:
+    if row.file in OURS:
         return []
     options = [f"-I{ggml() / folder}" for folder in ("include", "src")]
     if not row.settings.is_cuda:

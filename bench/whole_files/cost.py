@@ -7,12 +7,15 @@ from statistics import geometric_mean
 
 from whole_files.builds import Times
 from whole_files.judge import Verdict
+from whole_files.rows import STREAMS
 
+NO_GAIN = "Cold, a file in which nothing gains"
 # The most for the geometric mean, and for any one row.
 TARGETS = {
-    "Cold, HIP": (2.5, 4.0),
-    "Cold, CUDA": (3.0, 6.0),
-    "Warm": (1.15, None),
+    "Cold, HIP": (2.5, 5.0),
+    "Cold, CUDA": (2.5, 5.0),
+    NO_GAIN: (1.3, None),
+    "Warm cache": (1.15, None),
     "Locked": (1.15, None),
 }
 
@@ -32,7 +35,8 @@ class Cost:
 
 def builds(verdict: Verdict) -> dict[str, Times]:
     language = "CUDA" if re.search(r" sm_\d", verdict.row) else "HIP"
-    return {f"Cold, {language}": verdict.planned_times, **verdict.again}
+    cold = NO_GAIN if verdict.row.startswith(f"{STREAMS} ") else f"Cold, {language}"
+    return {cold: verdict.planned_times, **verdict.again}
 
 
 def costs(verdicts: Sequence[Verdict]) -> Iterator[Cost]:

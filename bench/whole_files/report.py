@@ -34,6 +34,20 @@ def report(verdicts: Sequence[Verdict], failures: Sequence[Failure]) -> str:
     return "\n\n".join(parts)
 
 
+def page_section(verdicts: Sequence[Verdict]) -> str:
+    """For results.md."""
+    kernels = sum(len(v.kernels) for v in verdicts)
+    worse = sum(len(v.worse) for v in verdicts)
+    text = (
+        f"Written by `bench/whole-files`, from {len(verdicts)} builds of "
+        f"[whole files](benchmark.md#whole-files) with {kernels} kernels. "
+        f"Of those, {worse} spill more or hold fewer waves.\n"
+        "The figures are multiples of stock's time for the device, from single runs. "
+        "One row's can be a third off.\n"
+    )
+    return "\n".join([text, *cost_table(verdicts)])
+
+
 def table(verdicts: Sequence[Verdict]) -> Iterator[str]:
     yield heading(["Row"], COUNTS + TIMES)
     for verdict in verdicts:
@@ -42,7 +56,9 @@ def table(verdicts: Sequence[Verdict]) -> Iterator[str]:
 
 
 def cost_table(verdicts: Sequence[Verdict]) -> Iterator[str]:
-    yield heading(["Build"], ["Ratio", "Highest", "Wall ratio", "Target", "Met"])
+    yield heading(
+        ["Build"], ["Processor time", "Highest", "Wall time", "Target", "Met"]
+    )
     for it in cost.costs(verdicts):
         ratios = [f"{ratio:.2f}" for ratio in (it.mean, it.worst, it.wall_mean)]
         target = ", at most ".join(f"{it:g}" for it in cost.TARGETS[it.kind] if it)

@@ -9,6 +9,11 @@ from whole_files.settings import Settings, covering
 
 HERE = Path(__file__).resolve().parent
 CUB = "cub.cu"
+# Few headers, so stock is quick and the trials stand out.
+SMALL = "small.cu"
+# Nothing in it gains.
+STREAMS = "streams.cu"
+OURS = (CUB, SMALL, STREAMS)
 FATTN_TILE = "fattn-tile-f16.cu"
 FATTN_VEC = "template-instances/fattn-vec-f16-instance-hs64-f16-f16.cu"
 
@@ -31,17 +36,21 @@ class Row:
 
     @property
     def source(self) -> Path:
-        folder = HERE if self.file == CUB else ggml() / "src/ggml-cuda"
+        folder = HERE if self.file in OURS else ggml() / "src/ggml-cuda"
         return folder / self.file
 
     def __str__(self) -> str:
         return f"{Path(self.file).name} {self.settings}"
 
 
-# These kernels spill so much that the least difference from a trial shows.
+PLAIN = {"debug": False, "cap": False, "rdc": False}
 EXTRA_ROWS = [
-    Row(FATTN_TILE, Settings("gfx942", 3, debug=False, cap=False, rdc=False)),
+    # These kernels spill so much that the least difference from a trial shows.
+    Row(FATTN_TILE, Settings("gfx942", 3, **PLAIN)),
     Row(FATTN_TILE, Settings("gfx1100", 3, debug=True, cap=False, rdc=False)),
+    Row(SMALL, Settings("sm_90", 3, **PLAIN)),
+    Row(STREAMS, Settings("gfx942", 3, **PLAIN)),
+    Row(STREAMS, Settings("sm_90", 3, **PLAIN)),
 ]
 
 

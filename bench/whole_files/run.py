@@ -14,11 +14,12 @@ from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
+from reports import page
 from tools.toolchain import PLUGIN, SetupError, ToolError
 from whole_files import builds, cost, judge, objects, waves
 from whole_files.commands import commands
 from whole_files.judge import Failure, Figures, Verdict
-from whole_files.report import report
+from whole_files.report import page_section, report
 from whole_files.rows import Row, rows
 from whole_files.settings import Settings
 
@@ -43,6 +44,12 @@ def parse_arguments() -> argparse.Namespace:
     )
     parser.add_argument(
         "--json", type=Path, metavar="OUT", help="also write every kernel's figures"
+    )
+    parser.add_argument(
+        "--page",
+        type=Path,
+        metavar="FILE.md",
+        help="also put the costs in this page's last section, such as docs/results.md",
     )
     arguments = parser.parse_args()
     if arguments.jobs < 1:
@@ -109,6 +116,8 @@ def run_rows(arguments: argparse.Namespace) -> int:
             "failures": [asdict(failure) for failure in failures],
         }
         arguments.json.write_text(json.dumps(record, indent=2) + "\n")
+    if arguments.page and verdicts:
+        page.write_build_times(page_section(verdicts), arguments.page)
     missed = judge.missed_targets(verdicts, failures)
     # Rows that run side by side disturb each other's times.
     if not arguments.match and arguments.jobs == 1:

@@ -1,10 +1,13 @@
 """bench/ranking: the planner's model beside the executor's."""
 
 import re
-import subprocess
+
+import pytest
 
 from conftest import PLUGIN
-from surveys.ranking import EVERY_PLAN, Surveyed, Timed, decide, pairs
+from corpus.program import Planned
+from scoring.ir_program import build_ir
+from surveys.ranking import EVERY_PLAN, Surveyed, Timed, pairs, tried
 from tools.toolchain import ROOT, llvm_tool, run
 
 
@@ -27,16 +30,18 @@ def test_every_plan_gets_a_trial():
     opt = [llvm_tool("opt"), f"-load-pass-plugin={PLUGIN}", "-passes=print<gepsink>"]
     report = run([*opt, "-disable-output", file]).stderr
     listed = set(map(int, re.findall(r"^  plan ([1-9]\d*):", report, re.MULTILINE)))
-    assert len(decide(file)["tried"]) < len(listed)
-    assert {
-        it["plan"] for it in decide(file, f"--trials={EVERY_PLAN}")["tried"]
-    } == listed
+    default, everything = (
+        tried(build_ir(file.read_text(), Planned(parameters, PLUGIN)))
+        for parameters in ((), (f"trials={EVERY_PLAN}",))
+    )
+    assert len(default) < len(listed)
+    assert {it["plan"] for it in everything} == listed
 
 
-def test_both_models_find_the_plan_without_divisions_faster():
-    file = ROOT / "bench/cases/ordinary/index-split-and-rejoined.gfx942.ll"
-    command = [ROOT / "bench/ranking", file]
-    result = subprocess.run(command, capture_output=True, text=True, check=False)
+@pytest.mark.parametrize("target", ["gfx942", "sm_90"])
+def test_both_models_find_the_plan_without_divisions_faster(bench, target):
+    file = ROOT / f"bench/cases/ordinary/index-split-and-rejoined.{target}.ll"
+    result = bench("ranking", f"--plugin={PLUGIN}", file)
     assert result.returncode == 0, result.stderr
-    assert "| gfx942 | 1 | 0.00% | 0.0% |" in result.stdout
-    assert re.search(r"\| Over 20% \| \d+ \| 100.0% \|", result.stdout)
+    assert "Stock runs in 1 of 1 kernels" in result.stdout
+    assert re.search(rf"\| {target} \| Over 20% \| \d+ \| 100.0% \|", result.stdout)

@@ -1,6 +1,7 @@
-"""The benchmark: what it compiles, and the tables and chart that it writes."""
+"""The benchmark: what it builds and executes."""
 
-import json
+import os
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,147 +9,54 @@ import pytest
 
 import kernels
 from conftest import PLUGIN
-from gepsink._kernels.figures import Figures
-from reports import chart, marks, tables
-from scoring import measure, run, scorer
-from scoring.comparison import Comparison
-from scoring.measure import Measured
-from scoring.overhead import Overhead, Usage
-from scoring.results import DEFAULT, PIPELINES, Results, load, save
+from corpus import builder, catalog
+from corpus.program import Stock
+from launches import json_form
+from launches.description import Launch
+from launches.shorthand import output
+from scoring import benchmark, executor, measure, run
+from scoring.benchmark import STOCK, STORE, score_kernel
+from scoring.case import Case
+from scoring.comparison import Failure
+from scoring.ideals import CASES
+from scoring.ir_program import build_ir
+from scoring.results import (
+    DEFAULT,
+    INVENTED,
+    PROMISED,
+    REAL,
+    SETTINGS,
+    WITHOUT_TRIALS,
+    Executed,
+    Group,
+    load,
+)
 from tools import memo
+from tools.toolchain import ToolError
 
-HEAVY = Measured(200, 100, 2, 1000, 500, llc_seconds=1)
-LIGHT = Measured(32, 0, 16, 100, 0, llc_seconds=1)
-OVERHEAD = Overhead(Usage(6, 150), Usage(1, 50), Usage(1, 80), Usage(2, 100))
-
-
-def kernel(file: str, stock: Measured, **changes: int) -> dict[str, Comparison]:
-    """A kernel that only the default mode changes."""
-    same = Comparison(file, file.partition("/")[0], stock, stock, 1, False, None)
-    changed = replace(
-        same,
-        candidate=replace(stock, **changes),
-        overhead=OVERHEAD if stock.heavy else None,
-    )
-    return dict.fromkeys(PIPELINES, same) | {DEFAULT: changed}
+STORES_ONE = kernels.ir("amdgcn-amd-amdhsa", "gfx942")
+SETTING = next(iter(SETTINGS))
 
 
-RESULTS = Results(
-    llvm="22.1.0",
-    heavy_only=False,
-    match="",
-    kernels=[
-        kernel("sm_90/red.a.ll", HEAVY, registers=50, occupancy=9, spill_bytes=0),
-        kernel("sm_90/blue.b.ll", HEAVY, instructions=810),
-        kernel("sm_90/blue.c.ll", LIGHT, occupancy=12, instructions=110),
-        kernel("gfx942/red.a.ll", LIGHT),
-    ],
-    failures=[],
-)
-
-
-@pytest.mark.parametrize(
-    "row",
-    [
-        "| sm_90 | `gepsink` | 2 | -50.0% | -10.0% | +0.0% | 200 → 100 (-50%) | 1 | 0 ",
-        "| sm_90 | `gepsink` | 3 | -37.0% | -3.8% | +0.0% | 200 → 100 (-50%) | 1 | 1 |",
-        "| sm_90 | LLVM's best | 2 | +0.0% | +0.0% | +0.0% | 200 | 0 | 0 |",
-        "| sm_90 | blue | `gepsink` | 1 | +0.0% | -19.0% | +0.0% | 100 | 0 | 0 |",
-        "| gfx942 | red | `gepsink` | 1 | +0.0% | +0.0% | - | 0 | 0 | 0 |",
-        "| sm_90 | `gepsink` | 3.00× | 3.00× | 1.50× | 1.50× | 500% | 500% |",
-    ],
-)
-def test_the_tables_hold_each_group(row: str) -> None:
-    assert f"\n{row}" in tables.markdown(RESULTS)
-
-
-def test_a_partial_run_says_so() -> None:
-    text = tables.markdown(replace(RESULTS, heavy_only=True, match="a|b"))
-    header = (
-        "# Results\n\nWritten by `bench/run --heavy --match 'a|b'` with LLVM 22.1.0.\n"
-    )
-    assert text.startswith(header)
-    assert "## Heavy kernels" in text and "## Corpus" not in text
-
-
-def test_the_chart_has_one_mark_for_each_kernel() -> None:
-    drawn = [
-        (mark.get_label(), round(x), round(y))
-        for axes in chart.figure_of(RESULTS).axes
-        for mark in axes.collections
-        for x, y in mark.get_offsets().tolist()
-    ]
-    assert drawn == [
-        (marks.LIGHT.label, 0, 0),
-        (marks.HEAVY.label, 0, -19),
-        (marks.OCCUPANCY.label, -75, 0),
-        (marks.WORSE.label, 0, 10),
-    ]
-
-
-def test_results_survive_json(folder: Path) -> None:
-    save(RESULTS, folder / "results.json")
-    assert load(folder / "results.json") == RESULTS
-    assert "wave_limit" not in (folder / "results.json").read_text()
-
-
-@pytest.mark.parametrize(
-    ("changes", "is_worse"),
-    [
-        ({"spill_bytes": 104}, True),
-        ({"occupancy": 1}, True),
-        ({"registers": 250, "instructions": 2000, "loop_instructions": 1000}, False),
-    ],
-)
-def test_of_the_static_counts_only_two_make_a_kernel_worse(changes, is_worse) -> None:
-    assert kernel("sm_90/red.a.ll", HEAVY, **changes)[DEFAULT].worse == is_worse
-
-
-def test_json_from_before_the_executor_is_judged_anew(folder: Path) -> None:
-    """It held verdicts by a rule that capped instructions."""
-    save(RESULTS, file := folder / "results.json")
-    fields = json.loads(file.read_text())
-    del fields["complete"], fields["retimed"]
-    for each in (each for kernel in fields["kernels"] for each in kernel.values()):
-        del each["executed"], each["obstacle"]
-        each["worse"] = True
-    file.write_text(json.dumps(fields))
-    assert load(file) == RESULTS
-    assert "These are static counts, not times." in tables.markdown(load(file))
-
-
-def test_the_json_of_the_first_release_is_judged_and_labelled() -> None:
-    results = load(Path(__file__).with_name("results-0.1.0.json"))
-    row = "| sm_90 | `gepsink` | 1 | -20.0% | +9.0% | +0.0% | 0 | 1 | 0 |"
-    assert row in tables.markdown(results)
-    assert "from release 0.1.0" in tables.markdown(results)
-    assert "from release 0.1.0" not in tables.markdown(RESULTS)
-
-
-def test_a_run_reports_failures_and_redraws_identically(bench, folder: Path) -> None:
-    (folder / "red.good.ll").write_text(kernels.ir("amdgcn-amd-amdhsa", "gfx942"))
+def test_a_run_executes_both_targets_and_redraws_identically(bench, folder) -> None:
+    for target in ("gfx942", "sm_90"):
+        case = CASES / f"index-split-and-rejoined.{target}.ll"
+        shutil.copy(case, folder / f"red.{target}.ll")
     (folder / "red.bad.ll").write_text("not IR")
     first = bench("run", "--plugin", PLUGIN, "--json=all.json", "--output=first", ".")
     assert first.returncode == 1, first.stderr
-    assert len(json.loads((folder / "all.json").read_text())["kernels"]) == 1
+    scores = load(folder / "all.json").scores
+    assert [it.target for it in scores] == ["gfx942", "sm_90"]
+    for score in scores:
+        ran = score.launches[INVENTED]
+        assert score.changed and score.plan != STOCK and not ran.differences
+        assert ran.warm < 1 and ran.instructions < 1
     assert "red.bad.ll | `stock`" in (folder / "first/results.md").read_text()
 
-    (folder / "red.good.ll").unlink()
     bench("run", "--from-json", "--json=all.json", "--output=second")
     for name in ("results.md", "results.svg"):
         drawn = (folder / "first" / name).read_bytes()
         assert (folder / "second" / name).read_bytes() == drawn
-
-
-@pytest.mark.parametrize("options", [[], ["--no-cost"]])
-def test_a_heavy_kernel_s_cost_can_be_left_out(folder, monkeypatch, options) -> None:
-    (folder / "red.k.ll").write_text(kernels.ir("amdgcn-amd-amdhsa", "gfx942"))
-    monkeypatch.setattr(measure, "HEAVY_REGISTERS", 1)
-    monkeypatch.setattr(
-        "sys.argv", ["run", f"--plugin={PLUGIN}", *options, str(folder)]
-    )
-    page = tables.markdown(run.measure_all(run.parse_arguments()))
-    assert ("## Cost of `opt`" in page) == (not options)
 
 
 def test_redrawing_needs_results(bench) -> None:
@@ -158,42 +66,104 @@ def test_redrawing_needs_results(bench) -> None:
 
 
 @pytest.fixture
-def compiled(folder: Path, monkeypatch) -> list[str]:
-    """The modules that are compiled, with a cache that starts empty."""
-    modules, real = [], measure.timed_llc
+def edited(folder: Path, monkeypatch):
+    """Score a kernel that stores 1, as if a build had made a change to its text."""
     monkeypatch.setattr(memo, "CACHE", folder)
-    monkeypatch.setattr(
-        measure, "timed_llc", lambda ir, to: modules.append(ir) or real(ir, to)
-    )
-    return modules
+    file = folder / "red.k.ll"
+    launch = Launch((2, 1, 1), (64, 1, 1), {"p": output("i32", 1)})
+    json_form.save(launch, json_form.file_beside(file))
+
+    def score(old: str, new: str, build: str = DEFAULT, ir: str = STORES_ONE):
+        modules = {STOCK: ir, build: ir.replace(old, new)}
+        builds = {name: build_ir(it, Stock()) for name, it in modules.items()}
+        return score_kernel(Group.LIGHT, (file, builds))
+
+    return score
 
 
-def test_equal_ir_is_compiled_once(folder: Path, compiled) -> None:
-    ir = kernels.ir("amdgcn-amd-amdhsa", "gfx942")
-    (folder / "k.ll").write_text(ir.replace("  ret", "  %dead = add i32 1, 2\n  ret"))
-    pipelines = {"same": "verify", "changed": "dce", "changed alike": "adce"}
-    scorer.Scorer(None, pipelines).score(folder / "k.ll")
-    assert ["%dead" in ir for ir in compiled] == [True, False]
+def test_a_wrong_build_differs_on_both_launches(edited) -> None:
+    (score,) = edited("i32 1,", "i32 2,")
+    differences = {kind: it.differences for kind, it in score.launches.items()}
+    assert differences == {INVENTED: ["argument 0"], REAL: ["p"]}
 
 
-def test_only_a_stock_pipeline_s_output_is_cached(
-    folder, compiled, monkeypatch
-) -> None:
-    (folder / "k.ll").write_text(kernels.ir("amdgcn-amd-amdhsa", "gfx942"))
-    pipelines = {"peer": "dce", "ours": "adce"}
-    twice = scorer.Scorer(None, pipelines, stock_pipelines=["peer"])
-    twice.score(folder / "k.ll")
-    commands, real = [], scorer.run_opt
-    monkeypatch.setattr(
-        scorer, "run_opt", lambda opt, *rest: commands.append(opt) or real(opt, *rest)
-    )
-    twice.score(folder / "k.ll")
-    assert commands == [twice.commands["ours"]]
+def test_a_build_that_faults_fails_unless_it_is_the_peer_s(edited) -> None:
+    trap = "  ret", "  call void @llvm.trap()\n  ret"
+    (failure,) = edited(*trap)
+    assert isinstance(failure, Failure) and failure.stage == DEFAULT
+    assert edited(*trap, SETTING) == []
 
 
-def test_cached_code_is_read_anew(compiled, monkeypatch) -> None:
-    ir = kernels.ir("amdgcn-amd-amdhsa", "gfx942")
-    assert measure.measure_stock(ir).registers != 99
-    monkeypatch.setattr(measure, "read_figures", lambda *_: Figures(99, 0, 1, 1, 0))
-    assert measure.measure_stock(ir).registers == 99
-    assert len(compiled) == 1
+def test_a_changed_kernel_whose_stock_does_not_run_has_no_figures(edited) -> None:
+    (score,) = edited("; store", "store", ir=STORES_ONE.replace("  store", "  ; store"))
+    assert score.changed and not score.launches
+    assert score.obstacles[INVENTED] == "no launch found: nothing is written"
+
+
+def test_only_new_code_is_executed(edited, monkeypatch) -> None:
+    first = edited("i32 1,", "i32 2,")
+    monkeypatch.setattr(executor, "run_stock_code", lambda *_: pytest.fail("it ran"))
+    assert edited("i32 1,", "i32 2,") == first
+    (same,) = edited("  ret", "  %dead = add i32 1, 2\n  ret")
+    assert not same.changed and same.launches[REAL] == Executed()
+    with pytest.raises(pytest.fail.Exception):
+        edited("i32 1,", "i32 3,")
+
+
+@pytest.fixture
+def measure_all(folder: Path, monkeypatch):
+    """Run the benchmark on tiny sets. It also gives the variants that were built."""
+    sets, built = [], []
+    for name, sources in {"CORPUS": ["candle", "broken"], "SCIENCE": ["silx"]}.items():
+        (folder / name / "gfx942").mkdir(parents=True)
+        for source in sources:
+            (folder / name / f"gfx942/{source}.unit.k.ll").write_text(STORES_ONE)
+        sets.append(replace(getattr(catalog, name), folder=folder / name))
+        monkeypatch.setattr(catalog, name, sets[-1])
+
+    def build_many(files, variant, jobs):
+        built.append((variant, os.environ.get(STORE)))
+        builds = benchmark.build_from_ir(files, Stock(), jobs)
+        return builds | {it: ToolError("no") for it in files if "broken" in it.name}
+
+    monkeypatch.setattr(catalog, "SETS", sets)
+    monkeypatch.setattr(measure, "HEAVY_REGISTERS", 1)
+    monkeypatch.setattr(builder, "build_all", lambda *_: 0)
+    monkeypatch.setattr(run, "build_many", build_many)
+    monkeypatch.setattr(run, "measure_cases", lambda *_: [Case("k")])
+    monkeypatch.setenv(STORE, str(folder / "trials"))
+
+    def measure_all(*options: str):
+        given = [f"--plugin={PLUGIN}", f"--json={folder}/all.json", *options]
+        monkeypatch.setattr("sys.argv", ["run", *given])
+        return run.measure_all(run.parse_arguments()), built
+
+    return measure_all
+
+
+def test_each_group_gets_its_builds(measure_all, folder: Path) -> None:
+    results, built = measure_all()
+    assert [(it.source, it.build) for it in results.scores] == [
+        *[("silx", build) for build in (DEFAULT, PROMISED)],
+        *[("candle", build) for build in (DEFAULT, WITHOUT_TRIALS, *SETTINGS)],
+    ]
+    assert built[2][0].parameters == (PROMISED,)
+    assert {store for _, store in built} == {str(folder / "trials")}
+    assert results.whole == [Group.SCIENCE, Group.HEAVY] and results.cases
+    assert [it.file for it in results.left_out] == ["gfx942/broken.unit.k.ll"]
+    assert not results.failures and not results.costs
+    assert load(folder / "all.json") == results
+
+
+def test_a_part_has_only_its_own_goals(measure_all) -> None:
+    assert measure_all("--science")[0].whole == [Group.SCIENCE]
+    part, _ = measure_all("--science", "--match=silx", "--no-cost")
+    assert not part.whole and not part.cases
+    assert part.options == ["--science", "--match", "silx"]
+
+
+@pytest.mark.slow
+def test_costs_are_timed_on_request_and_without_the_store(measure_all) -> None:
+    results, _ = measure_all("--heavy", "--match=candle", "--retime")
+    assert list(results.costs) == ["gfx942/candle.unit.k.ll"]
+    assert STORE not in os.environ

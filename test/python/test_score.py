@@ -6,7 +6,11 @@ import re
 import pytest
 
 import kernels
+from gepsink._kernels.figures import Figures
+from scoring import measure
 from scoring.overhead import SMALLEST_SHARE, Overhead, Usage, print_overhead
+from scoring.scorer import Scorer
+from tools import memo
 
 
 @pytest.fixture
@@ -79,3 +83,30 @@ def test_worse_fails_the_run_only_on_request(score, folder):
     result = score("--passes=reg2mem", "--fail-on-worse", folder)
     assert result.returncode == 1
     assert "loop.ll is WORSE on gfx942" in result.stderr
+
+
+@pytest.fixture
+def compiled(folder, monkeypatch):
+    """The modules that are compiled, with a cache that starts empty."""
+    modules, real = [], measure.timed_llc
+    monkeypatch.setattr(memo, "CACHE", folder)
+    monkeypatch.setattr(
+        measure, "timed_llc", lambda ir, to: modules.append(ir) or real(ir, to)
+    )
+    return modules
+
+
+def test_equal_ir_is_compiled_once(folder, compiled):
+    ir = kernels.ir("amdgcn-amd-amdhsa", "gfx942")
+    (folder / "k.ll").write_text(ir.replace("  ret", "  %dead = add i32 1, 2\n  ret"))
+    for passes in ("verify", "dce", "adce"):
+        Scorer(None, passes).score(folder / "k.ll")
+    assert ["%dead" in ir for ir in compiled] == [True, False]
+
+
+def test_cached_code_is_read_anew(compiled, monkeypatch) -> None:
+    ir = kernels.ir("amdgcn-amd-amdhsa", "gfx942")
+    assert measure.measure_stock(ir).registers != 99
+    monkeypatch.setattr(measure, "read_figures", lambda *_: Figures(99, 0, 1, 1, 0))
+    assert measure.measure_stock(ir).registers == 99
+    assert len(compiled) == 1

@@ -210,12 +210,15 @@ def test_a_plugin_that_is_off_fails_the_run(bench, folder, monkeypatch):
     assert len(row["kernels"]) == 4
 
 
-def test_a_cost_is_held_to_the_target_of_its_language():
+def test_a_cost_is_held_to_the_target_of_its_kind():
     def is_met(row, *seconds):
         each = (Verdict(row, {}, [], [], Times(1, 1), Times(it, 1)) for it in seconds)
         (found,) = cost.costs(list(each))
         return found.is_met
 
-    assert is_met("a.cu sm_90 -O2", 2.9)
-    assert not is_met("a.cu gfx942 -O2", 2.9)
-    assert not is_met("a.cu gfx942 -O2", 1, 4.1)
+    for processor in ("sm_90", "gfx942"):
+        assert is_met(f"a.cu {processor} -O2", 1.2, 4.9)
+        assert not is_met(f"a.cu {processor} -O2", 2.6)
+        assert not is_met(f"a.cu {processor} -O2", 1, 5.1)
+        assert is_met(f"streams.cu {processor} -O3", 1.25)
+        assert not is_met(f"streams.cu {processor} -O3", 1.35)
