@@ -1,13 +1,14 @@
 """bench/ideals: how near the default comes to each case's ideal."""
 
-import shutil
 from pathlib import Path
 
 import pytest
 
 import kernels
 from conftest import PLUGIN
+from corpus.program import Planned
 from reports.cases import section
+from scoring import ideals
 from scoring.case import Case
 from scoring.ideals import CASES, IDEAL, NEEDS_PROMISE, measure_cases
 
@@ -34,9 +35,9 @@ def test_an_ideal_that_gains_nothing_is_not_counted_as_met() -> None:
 
 
 def test_every_case_has_an_ideal() -> None:
-    ideals = set(CASES.rglob(f"*{IDEAL}"))
-    cases = set(CASES.rglob("*.ll")) - ideals
-    assert {file.with_suffix(IDEAL) for file in cases} == ideals != set()
+    mended = set(CASES.rglob(f"*{IDEAL}"))
+    cases = set(CASES.rglob("*.ll")) - mended
+    assert {file.with_suffix(IDEAL) for file in cases} == mended != set()
 
 
 def test_the_command_measures_both_targets(bench) -> None:
@@ -54,12 +55,16 @@ def test_an_ideal_with_another_output_is_a_miss(bench, folder: Path) -> None:
     assert "| k | NO: the ideal differs in argument 0 |" in result.stdout
 
 
-def test_only_a_case_that_needs_the_promise_gets_it(folder: Path) -> None:
-    kernel = CASES / NEEDS_PROMISE / "views-with-size-t-extents.gfx942.ll"
+def test_only_a_case_that_needs_the_promise_gets_it(folder: Path, monkeypatch) -> None:
     for place in (folder, folder / NEEDS_PROMISE):
         place.mkdir(exist_ok=True)
-        shutil.copy(kernel, place / "k.ll")
-        shutil.copy(kernel.with_suffix(IDEAL), place / "k.ideal.ll")
-    plain, promised = measure_cases(Path(PLUGIN), 1, [folder])
-    assert (plain.name, promised.name) == ("k", "needs-promise/k")
-    assert promised.chosen < plain.chosen
+        for name in ("k.ll", "k.ideal.ll"):
+            (place / name).write_text(kernels.ir("amdgcn-amd-amdhsa", "gfx942"))
+    asked, real = [], ideals.build_ir
+    monkeypatch.setattr(
+        ideals, "build_ir", lambda *it: asked.append(it[1]) or real(*it)
+    )
+    cases = measure_cases(Path(PLUGIN), 1, [folder])
+    assert cases == [Case("k"), Case("needs-promise/k")]
+    parameters = [it.parameters for it in asked if isinstance(it, Planned)]
+    assert parameters == [(), ("assume-small-buffers",)]
