@@ -1,7 +1,6 @@
 """The page results.md."""
 
 import shlex
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import geometric_mean
@@ -76,12 +75,6 @@ def markdown(results: Results) -> str:
         ["Kernel", "Build", "Error"],
         [],
         ([it.file, code(it.stage), it.message] for it in results.failures),
-    )
-    text += table(
-        "Kernels that are left out, since stock does not build",
-        ["Error"],
-        ["Kernels"],
-        Counter(it.message for it in results.left_out).items(),
     )
     text += table(
         "Static counts of the heavy kernels",

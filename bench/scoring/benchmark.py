@@ -32,6 +32,8 @@ from tools.toolchain import AMDGPU, CACHE, ToolError
 
 STORE = "GEPSINK_TRIAL_STORE"
 STOCK = "stock"
+# assume-small-buffers promises fewer bytes than this.
+SMALL_BUFFER = 1 << 31
 
 Builds = dict[Path, Built | ToolError]
 Builder = Callable[[Sequence[Path], Variant, int], Builds]
@@ -86,6 +88,10 @@ def static_counts(built: Built) -> tuple[Figures, Figures]:
 
 
 def add_launch(score: Score, executor: Executor, code: CodeObject) -> None:
+    buffers = executor.real.buffers.values() if executor.real else ()
+    if score.build == PROMISED and any(it.size >= SMALL_BUFFER for it in buffers):
+        score.obstacles[executor.kind] = "its buffers are not small"
+        return
     try:
         score.launches[executor.kind] = executor.compare(code)
     except StockError as error:

@@ -109,9 +109,6 @@ GOALS = [
     time_goal(Group.HEAVY, AMDGPU, "streamed", INVENTED, -0.18, -0.18),
     time_goal(Group.SCIENCE, AMDGPU, "warm", INVENTED, -0.034, -0.034),
     time_goal(Group.SCIENCE, NVPTX, "warm", INVENTED, -0.019, -0.019),
-    Goal(
-        "Kernels that are left out", ALWAYS, lambda it: len(it.left_out), None, 13, "{}"
-    ),
     Goal("Changed kernels that run on no launch", ALWAYS, not_run, None, 0, "{}"),
     Goal(
         f"Cases that close under {GOAL:.0%} of the way to their ideal",

@@ -77,7 +77,7 @@ class Score:
     plan: str
     # Whether its machine code is not stock's.
     changed: bool
-    # By the kind of launch: its figures, or why stock does not run on it.
+    # By the kind of launch: its figures, or why there are none.
     launches: dict[str, Executed] = field(default_factory=dict)
     obstacles: dict[str, str] = field(default_factory=dict)
     # The static counts of stock and of this build. Only the default has them.
@@ -173,8 +173,6 @@ class Results:
     whole: list[Group] = field(default_factory=list)
     scores: list[Score] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
-    # Kernels of the sets whose source file stock can't build.
-    left_out: list[Failure] = field(default_factory=list)
     cases: list[Case] = field(default_factory=list)
     # What opt takes for a heavy kernel, by its file.
     costs: dict[str, Overhead] = field(default_factory=dict)
@@ -231,7 +229,6 @@ def load(path: Path) -> Results:
             [Group(group) for group in fields["whole"]],
             [read_score(score) for score in fields["scores"]],
             [Failure(**failure) for failure in fields["failures"]],
-            [Failure(**failure) for failure in fields["left_out"]],
             [Case(**case) for case in fields["cases"]],
             {
                 file: Overhead(**{name: Usage(**it) for name, it in usages.items()})

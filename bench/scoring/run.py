@@ -19,7 +19,6 @@ from corpus.binaries import build_many
 from gepsink._program import GepsinkError
 from reports import page
 from scoring.benchmark import (
-    STOCK,
     STORE,
     build_from_ir,
     group_of,
@@ -67,14 +66,13 @@ def grouped_files(arguments: argparse.Namespace) -> dict[Group, list[Path]]:
     return {group: part for group, part in parts.items() if part}
 
 
-def add_result(results: Results, result: Score | Failure, is_users: bool) -> None:
+def add_result(results: Results, result: Score | Failure) -> None:
     if isinstance(result, Score):
         results.scores.append(result)
         if result.changed and result.build in PARAMETERS:
             print(describe(result), flush=True)
-    elif result not in (*results.failures, *results.left_out):
-        is_left_out = result.stage == STOCK and not is_users
-        (results.left_out if is_left_out else results.failures).append(result)
+    elif result not in results.failures:
+        results.failures.append(result)
         print(f"{result.file}, {result.stage}: FAILED: {result.message}", flush=True)
 
 
@@ -106,7 +104,7 @@ def measure_all(arguments: argparse.Namespace) -> Results:
     keep_trials()
     for stage in todo:
         for result in stage.run(build_from_ir if arguments.paths else build_many, jobs):
-            add_result(results, result, is_users=bool(arguments.paths))
+            add_result(results, result)
         if not (pattern or arguments.paths or stage.group in results.whole):
             results.whole.append(stage.group)
             if stage.group is Group.SCIENCE:

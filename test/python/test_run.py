@@ -70,10 +70,10 @@ def edited(folder: Path, monkeypatch):
     """Score a kernel that stores 1, as if a build had made a change to its text."""
     monkeypatch.setattr(memo, "CACHE", folder)
     file = folder / "red.k.ll"
-    launch = Launch((2, 1, 1), (64, 1, 1), {"p": output("i32", 1)})
-    json_form.save(launch, json_form.file_beside(file))
 
-    def score(old: str, new: str, build: str = DEFAULT, ir: str = STORES_ONE):
+    def score(old: str, new: str, build=DEFAULT, ir=STORES_ONE, words=1):
+        launch = Launch((2, 1, 1), (64, 1, 1), {"p": output("i32", words)})
+        json_form.save(launch, json_form.file_beside(file))
         modules = {STOCK: ir, build: ir.replace(old, new)}
         builds = {name: build_ir(it, Stock()) for name, it in modules.items()}
         return score_kernel(Group.LIGHT, (file, builds))
@@ -98,6 +98,15 @@ def test_a_changed_kernel_whose_stock_does_not_run_has_no_figures(edited) -> Non
     (score,) = edited("; store", "store", ir=STORES_ONE.replace("  store", "  ; store"))
     assert score.changed and not score.launches
     assert score.obstacles[INVENTED] == "no launch found: nothing is written"
+
+
+@pytest.mark.parametrize(
+    ("build", "words", "runs"),
+    [(PROMISED, 2**29 - 1, True), (PROMISED, 2**29, False), (DEFAULT, 2**29, True)],
+)
+def test_no_build_gets_a_launch_that_breaks_its_promise(edited, build, words, runs):
+    (score,) = edited("", "", build, words=words)
+    assert (REAL in score.launches, REAL in score.obstacles) == (runs, not runs)
 
 
 def test_only_new_code_is_executed(edited, monkeypatch) -> None:
@@ -150,8 +159,8 @@ def test_each_group_gets_its_builds(measure_all, folder: Path) -> None:
     assert built[2][0].parameters == (PROMISED,)
     assert {store for _, store in built} == {str(folder / "trials")}
     assert results.whole == [Group.SCIENCE, Group.HEAVY] and results.cases
-    assert [it.file for it in results.left_out] == ["gfx942/broken.unit.k.ll"]
-    assert not results.failures and not results.costs
+    assert [it.file for it in results.failures] == ["gfx942/broken.unit.k.ll"]
+    assert not results.costs
     assert load(folder / "all.json") == results
 
 

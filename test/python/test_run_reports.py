@@ -60,7 +60,7 @@ RESULTS = Results(
         heavy(Executed(0.85, 0.95), TWO),
         heavy(Executed(0.1, 0.1, differences=["out"]), THREE),
     ],
-    left_out=[Failure("gfx942/candle.x.ll", "stock", "no libcall")],
+    failures=[Failure("gfx942/candle.x.ll", "stock", "no libcall")],
     cases=[Case("k", 0.5, 0.9)],
     costs={
         "gfx942/candle.a.ll": Overhead(
@@ -82,7 +82,7 @@ RESULTS = Results(
         "| gfx942 | The others | 2 | 2 | 0 | -33.1% |",
         "| sm_90/cupy.a.ll | `gepsink` | real | - | 0.0% | +6.0% |",
         "| gfx942/cupy.c.ll | it hangs |",
-        "| no libcall | 1 |",
+        "| gfx942/candle.x.ll | `stock` | no libcall |",
         "| gfx942 | 1 | -50.0% | 100 → 0 | 1 |",
         "| k | NO | -50.0% | -10.0% | 20% |",
         "| gfx942 | 3.00 | 3.00 | 1.50 | 1.50 |",
@@ -164,7 +164,7 @@ def test_the_goals_count_what_they_name() -> None:
 
 
 def test_another_output_fails_any_run_unless_it_is_the_peer_s() -> None:
-    assert not list(run.errors(RESULTS))
+    assert list(run.errors(RESULTS)) == ["builds that failed: 1"]
     wrong = Executed(differences=["out"], hazards=["lanes race"])
     results = Results("22", [], scores=[score("sm_90/a.*b*.ll", Group.LIGHT, wrong)])
     assert list(run.errors(results)) == [
