@@ -116,11 +116,14 @@ def score_kernel(
         if isinstance(built, ToolError):
             raise built
         code = load_built(built)
+        # A neighbour's plan can move the constants that a kernel reads. Its code then
+        # has other addresses in it, and is executed, but is no change of its own.
+        kept_stock = built.record is not None and not built.record["plan"]
         found = replace(
             blank,
             build=build,
             plan=built.record["plan_name"] if built.record else STOCK,
-            changed=code.digest != executors[0].code.digest,
+            changed=not kept_stock and code.digest != executors[0].code.digest,
             launches={},
             obstacles={},
             counts=static_counts(built) if build == DEFAULT else None,

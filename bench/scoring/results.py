@@ -75,7 +75,7 @@ class Score:
     group: Group
     build: str
     plan: str
-    # Whether its machine code is not stock's.
+    # Whether a plan or a setting gave it other machine code than stock's.
     changed: bool
     # By the kind of launch: its figures, or why there are none.
     launches: dict[str, Executed] = field(default_factory=dict)

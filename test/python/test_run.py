@@ -109,6 +109,18 @@ def test_no_build_gets_a_launch_that_breaks_its_promise(edited, build, words, ru
     assert (REAL in score.launches, REAL in score.obstacles) == (runs, not runs)
 
 
+@pytest.mark.parametrize("plan", [0, 3])
+def test_other_code_is_run_but_is_a_change_only_with_a_plan(folder: Path, plan) -> None:
+    record = {"plan": plan, "plan_name": "", "before": None}
+    other = build_ir(STORES_ONE.replace("i32 1,", "i32 2,"), Stock())
+    builds = {
+        STOCK: build_ir(STORES_ONE, Stock()),
+        DEFAULT: replace(other, record=record),
+    }
+    (score,) = score_kernel(Group.LIGHT, (folder / "red.k.ll", builds))
+    assert score.differs and score.changed == bool(plan)
+
+
 def test_only_new_code_is_executed(edited, monkeypatch) -> None:
     first = edited("i32 1,", "i32 2,")
     monkeypatch.setattr(executor, "run_stock_code", lambda *_: pytest.fail("it ran"))
