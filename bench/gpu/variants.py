@@ -9,6 +9,7 @@ from typing import Any
 from corpus.binaries import Built, build_files
 from corpus.program import Planned, Stock
 from gepsink._harness.job import FORCED, PLANNER, STOCK, Variant
+from launches.catalog import real_launch
 from tools.toolchain import CACHE, ToolError
 
 DEFAULT, SMALL_BUFFERS = "default", "assume-small-buffers"
@@ -38,6 +39,13 @@ def function_code(elf: bytes, symbol: str) -> bytes:
     raise ToolError(f"the binary has no {symbol}")
 
 
+def has_small_buffers(file: Path) -> bool:
+    """Whether its launch keeps the promise. If not, the variant would fault."""
+    launch = real_launch(file)
+    assert launch
+    return all(buffer.size < 1 << 31 for buffer in launch.buffers.values())
+
+
 def add(variants: dict[bytes, Variant], name: str, built: Built, choice: Any) -> None:
     """`choice` is the planner's record of the kernel, or of one of its trials."""
     new = Variant([], built.binary)
@@ -64,11 +72,12 @@ def compile_variants(
     if not (planned := list(choices)):
         return {}
     variants: dict[Path, dict[bytes, Variant]] = {file: {} for file in planned}
-    promised = build(planned, SMALL_BUFFERS)
     for file, stock in zip(planned, build_files(planned, Stock()), strict=True):
         add(variants[file], STOCK, stock, None)
         add(variants[file], DEFAULT, default[file], choices[file])
-        add(variants[file], SMALL_BUFFERS, promised[file], promised[file].record)
+    if small := [file for file in planned if has_small_buffers(file)]:
+        for file, built in build(small, SMALL_BUFFERS).items():
+            add(variants[file], SMALL_BUFFERS, built, built.record)
     losers: dict[int, dict[Path, Any]] = defaultdict(dict)
     for file, choice in choices.items() if settings.has_every_plan else ():
         for trial in choice["tried"]:

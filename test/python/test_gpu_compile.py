@@ -3,6 +3,7 @@
 import os
 import pickle
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -10,7 +11,7 @@ import mock_gpu
 from conftest import PLUGIN, ROOT, run
 from gepsink._harness.job import Job, Variant
 from gpu import jobs, manifest, packing
-from gpu.variants import DEFAULT
+from gpu.variants import DEFAULT, has_small_buffers
 from launches.signature import checked_symbol
 
 
@@ -69,6 +70,13 @@ pickle.dump(found, open("found", "wb"))
         launch, addresses = jobs.described(each.launch), dict.fromkeys(each.launch.buffers, 8)
         assert checked_symbol(launch, assembly) == each.symbol
         assert launch.argument_bytes(addresses) == each.launch.argument_bytes(addresses, 0)
+
+
+def test_a_launch_with_a_large_buffer_gets_no_promise():
+    small, large = (
+        Path(f"sm_90/cupy.ndimage.{name}.ll") for name in ("rank_2d", "correlate_4d_i64")
+    )
+    assert has_small_buffers(small) and not has_small_buffers(large)
 
 
 def test_the_sources_take_turns_with_their_largest_changes():

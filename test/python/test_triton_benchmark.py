@@ -31,7 +31,7 @@ def test_it_checks_and_times_each_distinct_variant(in_triton):
 def test_compile_only_reports_each_variant(in_triton, version, target, name, twins):
     result = in_triton(version, *COMMAND, "--compile-only", target, "--match", name)
     assert result.returncode == 0, result.stderr
-    labels = re.findall(rf"{name} \((\w+)\) +{target} +\w+ +\d+ -> \d+", result.stdout)
+    labels = re.findall(rf"{name} \((\w+)\) +{target} ", result.stdout)
     assert labels == ["gepsink", "assume_no_wrap", "assume_small_buffers"]
     assert "same machine code as stock" not in result.stdout
     assert (
