@@ -4,12 +4,13 @@
 #define THREAD __nvvm_read_ptx_sreg_tid_x()
 #endif
 
-// Eight loads whose addresses differ by constants that hide behind an xor.
-kernel void swizzle(global float *data) {
-  size_t lane = THREAD & 60;
+// Sums the x of 20 points, each of three floats. Their addresses differ by
+// constants that hide behind an xor.
+kernel void swizzle(global const float *points, global float *sums) {
+  size_t lane = THREAD & 15;
   float sum = 0;
 #pragma unroll
-  for (int i = 0; i < 8; ++i)
-    sum += data[lane ^ (48 + 64 * i)];
-  data[lane] = sum;
+  for (int i = 0; i < 20; ++i)
+    sum += points[3 * (lane ^ (12 + 16 * i))];
+  sums[THREAD] = sum;
 }

@@ -1,10 +1,10 @@
-"""Succeed if a plan, and the default choice, close most of the way to an ideal.
+"""Succeed if a plan closes most of the way to an ideal, and the default is not WORSE.
 
-    %near-ideal PATTERN [PARAMETERS] [--default-reaches PERCENT]
+    %near-ideal PATTERN [PARAMETERS]
 
 The ideal is the file of the same name in Inputs/. The way is measured in
-whichever of registers and instructions the ideal improves. The default choice
-is never WORSE. A pattern on which it falls short says how far it does get.
+whichever of registers and instructions the ideal improves. The default need not
+choose that plan, since it goes by modelled time.
 """
 
 import argparse
@@ -30,7 +30,7 @@ def counts(figures):
     return figures.registers, figures.instructions
 
 
-def main(plugin, pattern, parameters, default_reaches):
+def main(plugin, pattern, parameters):
     def apply(choice):
         passes = f"-passes=gepsink<{';'.join(filter(None, [choice, parameters]))}>"
         opt = [llvm_tool("opt"), f"-load-pass-plugin={plugin}", "-S"]
@@ -58,11 +58,8 @@ def main(plugin, pattern, parameters, default_reaches):
             faults.clear()
             break
 
-    default = measure_stock(apply(""))
-    if is_worse(stock, default):
+    if is_worse(stock, measure_stock(apply(""))):
         faults.append("the default is WORSE")
-    if percent_of_the_way("the default", default) < default_reaches:
-        faults.append(f"the default does not get {default_reaches}% of the way")
     for fault in faults:
         print(fault)
     return 1 if faults else 0
@@ -72,5 +69,4 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("plugin")
 parser.add_argument("pattern", type=Path)
 parser.add_argument("parameters", nargs="?", default="")
-parser.add_argument("--default-reaches", type=int, default=PERCENT, metavar="PERCENT")
 sys.exit(main(**vars(parser.parse_args())))

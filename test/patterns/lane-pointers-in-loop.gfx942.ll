@@ -1,6 +1,4 @@
-; The default stays stock: the plan adds instructions to the loop, for registers that
-; raise no occupancy.
-; RUN: %near-ideal %s --default-reaches 0
+; RUN: %near-ideal %s
 
 ; for k: a[k*n + tid] + o[k*m + tid]: the loop sign-extends and adds a per-lane 64-bit address each trip although only a uniform part changes
 target triple = "amdgcn-amd-amdhsa"

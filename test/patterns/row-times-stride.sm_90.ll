@@ -1,5 +1,4 @@
-; The default stays stock: ptxas gives the plan more registers, which costs occupancy.
-; RUN: %near-ideal %s --default-reaches 0
+; RUN: %near-ideal %s
 
 ; (k + row + C) * runtime stride, multiplied again for each row
 target datalayout = "e-p3:32:32-p4:32:32-p5:32:32-p6:32:32-p7:32:32-i64:64-i128:128-i256:256-v16:16-v32:32-n16:32:64"

@@ -1,5 +1,4 @@
-; The default stays stock: the plan adds instructions, for registers that raise no occupancy.
-; RUN: %near-ideal %s --default-reaches 0
+; RUN: %near-ideal %s
 
 ; a[(g*8+k)*n + tid], k=0..7: uniform row + lane offset is added in 64-bit VALU instead of SGPR base + 32-bit VGPR
 target triple = "amdgcn-amd-amdhsa"

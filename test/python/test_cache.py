@@ -130,7 +130,7 @@ def test_the_cache_keeps_to_its_size(project):
 
 def test_parallel_builds_share_the_cache_and_the_report(project):
     commands = [
-        project.command(*BOTH, flags=[f"-DROWS={n + 4}"], output=f"{n}.s")
+        project.command(*BOTH, flags=[f"-DROWS={n + 16}"], output=f"{n}.s")
         for n in range(6)
     ]
     builds = [subprocess.Popen(command, cwd=project.folder) for command in commands]

@@ -4,7 +4,7 @@
 ; RUN: cp %S/Inputs/logging-tool %t/ptxas && cp %S/Inputs/logging-tool %t/nvdisasm
 ; DEFINE: %{opt} = env LOG=%t/log REAL=%cuda %opt -passes='gepsink<ptxas=%t/ptxas>' -disable-output
 ; RUN: %{opt} -pass-remarks=gepsink -pass-remarks-missed=gepsink %s 2>&1 | FileCheck %s
-; CHECK: shared_already is left unchanged: no plan promised a gain; on sm_90, in shared_already{{$}}
+; CHECK: shared_already is left unchanged: no plan promised a gain, so none was tried; on sm_90, in shared_already{{$}}
 ; RUN: not ls %t/log
 ; RUN: %{opt} %root/test/Inputs/gain.sm_90.ll
 ; RUN: ls %t/log

@@ -49,7 +49,7 @@ assert planned == ["swizzle", "wraps"]
 assert text.count("(trials: 1)") == 2
 
 text, planned = build("trials=0")
-assert not planned and "8 accesses share 1 base" in text
+assert not planned and "20 accesses share 1 base" in text
 
 assert "swizzle" not in build("off")[0]
 assert "swizzle" not in build(GEPSINK_OPTIONS="off")[0]

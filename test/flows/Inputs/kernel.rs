@@ -34,6 +34,8 @@ impl BitXor for usize {
 unsafe fn offset<P, D>(pointer: P, by: D) -> P;
 #[rustc_intrinsic]
 fn wrapping_add<T: Copy>(a: T, b: T) -> T;
+#[rustc_intrinsic]
+fn wrapping_mul<T: Copy>(a: T, b: T) -> T;
 
 unsafe extern "unadjusted" {
     #[link_name = "llvm.amdgcn.workitem.id.x"]
@@ -44,8 +46,14 @@ unsafe extern "unadjusted" {
 pub unsafe extern "gpu-kernel" fn swizzle(data: *mut u32) {
     unsafe {
         let lane = thread() as u8 as usize;
-        let low = wrapping_add(*offset(data, lane ^ 48), *offset(data, lane ^ 304));
-        let high = wrapping_add(*offset(data, lane ^ 560), *offset(data, lane ^ 816));
-        *offset(data, lane) = wrapping_add(low, high);
+        let mut sum = 0;
+        macro_rules! add {
+            ($($row:literal)*) => {$(
+                let point = lane ^ wrapping_add(48, wrapping_mul(256, $row));
+                sum = wrapping_add(sum, *offset(data, wrapping_mul(point, 3)));
+            )*};
+        }
+        add!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23);
+        *offset(data, lane) = sum;
     }
 }

@@ -31,11 +31,11 @@
 
 KERNEL void swizzle(GLOBAL float *data) {
   OFFLOAD {
-    unsigned long lane = THREAD & 60;
+    unsigned long lane = THREAD & 15;
     float sum = 0;
 #pragma unroll
-    for (int i = 0; i < 8; ++i)
-      sum += data[lane ^ (48 + 64 * i)];
+    for (int i = 0; i < 20; ++i)
+      sum += data[3 * (lane ^ (12 + 16 * i))];
     data[lane] = sum;
   }
 }
@@ -45,7 +45,7 @@ KERNEL void wraps(GLOBAL float *data, unsigned stride) {
     unsigned start = THREAD * stride;
     float sum = 0;
 #pragma unroll
-    for (unsigned i = 0; i < 8; ++i)
+    for (unsigned i = 0; i < 20; ++i)
       sum += data[start + 10 * i];
     *data = sum;
   }

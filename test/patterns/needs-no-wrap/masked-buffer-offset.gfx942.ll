@@ -1,5 +1,4 @@
-; The default takes a scalar offset instead, which shortens the loop more and saves no register.
-; RUN: %near-ideal %s assume-no-wrap --default-reaches 0
+; RUN: %near-ideal %s assume-no-wrap
 
 ; The ideal is wrong where %xi is just below zero, so it needs the promise.
 ; RUN: not %near-ideal %s | FileCheck %s --implicit-check-not=WORSE

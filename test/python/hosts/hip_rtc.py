@@ -9,11 +9,11 @@ from pathlib import Path
 
 SOURCE = b"""
 extern "C" __global__ void swizzle(float *data) {
-  size_t lane = threadIdx.x & 60;
+  size_t lane = threadIdx.x & 15;
   float sum = 0;
 #pragma unroll
-  for (int i = 0; i < 8; ++i)
-    sum += data[lane ^ (48 + 64 * i)];
+  for (int i = 0; i < 20; ++i)
+    sum += data[3 * (lane ^ (12 + 16 * i))];
   data[lane] = sum;
 }
 """

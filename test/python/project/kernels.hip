@@ -13,11 +13,11 @@
 
 namespace tiles {
 template <int N> KERNEL void swizzle(float *data) {
-  unsigned long lane = THREAD & 60;
+  unsigned long lane = THREAD & 15;
   float sum = 0;
 #pragma unroll
-  for (int i = 0; i < N; ++i)
-    sum += data[lane ^ (48 + 64 * i)];
+  for (int i = 0; i < 2 * N; ++i)
+    sum += data[3 * (lane ^ (12 + 16 * i))];
   data[lane] = sum;
 }
 template KERNEL void swizzle<8>(float *);
@@ -25,7 +25,7 @@ template KERNEL void swizzle<12>(float *);
 } // namespace tiles
 
 #ifndef ROWS
-#define ROWS 8
+#define ROWS 20
 #endif
 
 #ifndef WITHOUT_WRAPS
