@@ -117,6 +117,14 @@ def test_a_file_of_version_1_reads_however_it_was_saved(project, end):
     assert (row["plan_name"], row["why"]) == ("share+rows", {"kind": "locked"})
 
 
+def test_a_file_of_version_1_still_fits_the_source_that_it_was_made_from(project):
+    text = (STORED / "kernels.hip").read_text()
+    project.source.write_text(text.replace("../../flows/Inputs/", ""))
+    project.build(f"lock={STORED}/version-1.lock", "report=report")
+    plans = dict(zip(NAMES, ["share+rows", "share+rows", "stock"], strict=True))
+    assert project.rows("plan_name") == plans
+
+
 def test_any_symbol_survives_the_file(folder):
     pins = lock.read(STORED / "version-1.lock")
     assert pins[lock.Key('a "b" #c', "sm_90", "0123456789abcdef")].plan == "narrow"

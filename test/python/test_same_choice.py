@@ -4,10 +4,12 @@ import json
 import os
 import re
 import tempfile
+from functools import partial
 
 import pytest
 
 from conftest import PLUGIN, ROOT, succeed
+from tools import packages
 from tools.toolchain import llvm_tool
 
 INPUTS = ROOT / "test/python/same_choice"
@@ -21,9 +23,10 @@ FINGERPRINTS = "58582f51bd4fa72c", "dfb7c901ed74caa4"
 
 @pytest.fixture
 def record(folder):
-    def of_command(*command):
+    def of_command(*command, **parameters):
         report = tempfile.mkdtemp(dir=folder)
-        variables = os.environ | {"GEPSINK_OPTIONS": f"report={report}"}
+        items = (f"{k}={v}" for k, v in (parameters | {"report": report}).items())
+        variables = os.environ | {"GEPSINK_OPTIONS": ";".join(items)}
         succeed([*command, "-o", "output"], cwd=folder, env=variables)
         printed = succeed([ROOT / ".venv/bin/gepsink", "report", report, "--json"])
         (row,) = json.loads(printed)
@@ -33,12 +36,14 @@ def record(folder):
 
 
 def decision(row):
-    assert len(row["tried"]) > 1
+    assert row["tried"]
     return row["plan_name"], row["tried"]
 
 
+@pytest.mark.parametrize("trials", [4, 16])
 @pytest.mark.parametrize("name", ["guard", "trips"])
-def test_clang(record, folder, name):
+def test_clang(record, folder, name, trials):
+    record = partial(record, trials=trials)
     source = INPUTS / f"{name}.hip"
     succeed([*HIP, NAMES, "-S", "-emit-llvm", source, "-o", folder / "k.ll"])
     wanted = record(*OPT, "-passes=gepsink", "--codegen-opt-level=3", "k.ll")
@@ -46,6 +51,7 @@ def test_clang(record, folder, name):
         row = record(*HIP, *names, f"-fpass-plugin={PLUGIN}", "-S", source)
         assert decision(row) == decision(wanted)
     assert name != "guard" or wanted["plan_name"] == "narrow+guard"
+    assert trials == 4 or len(wanted["tried"]) > 1
 
 
 @pytest.mark.parametrize("lto", ["full", "thin"])
@@ -65,12 +71,33 @@ def test_lld(record, folder, name, lto):
 
 def test_triton(record, in_triton):
     """Its back end is another build of LLVM, so the times may differ."""
-    result = in_triton("3.6.0", "-B", INPUTS / "in_triton.py")
+    result = in_triton("3.6.0", "-B", INPUTS / "in_triton.py", "guard")
     assert result.returncode == 0, result.stderr
     wanted = record(*OPT, "-passes=gepsink", "k.ll")
     assert (
         json.loads(result.stdout)["plan_name"] == wanted["plan_name"] == "narrow+guard"
     )
+
+
+def test_triton_tries_the_same_plans_in_the_same_batches(record, in_triton, folder):
+    result = in_triton("3.6.0", "-B", INPUTS / "in_triton.py", "hungry")
+    assert result.returncode == 0, result.stderr
+    row = json.loads(result.stdout)
+
+    # ptxas runs once for each plan, and nvdisasm once after each batch.
+    for name, mark in (("ptxas", "+"), ("nvdisasm", " ")):
+        real = packages.nvidia_tools() / name
+        script = f'#!/bin/sh\nprintf "{mark}" >> log\nexec "{real}" "$@"\n'
+        (folder / name).write_text(script)
+        (folder / name).chmod(0o755)
+    opt = [*OPT[:-1], "-mtriple=nvptx64-nvidia-cuda", "-mcpu=sm_90a", "-mattr=+ptx80"]
+    wanted = record(*opt, "-passes=gepsink", "k.ll", ptxas=folder / "ptxas")
+    plans = iter([0, *(it["plan"] for it in wanted["tried"])])
+    runs = (folder / "log").read_text().split()
+    assert row["batches"] == [[next(plans) for _ in batch] for batch in runs]
+    assert len(row["batches"]) == 2
+    names = [[it["plan_name"] for it in each["tried"]] for each in (row, wanted)]
+    assert names[0] == names[1]
 
 
 def test_fingerprints_are_those_that_users_have_stored(record):

@@ -1,10 +1,13 @@
 """The wheel beside each Triton that it supports."""
 
 import ast
+import os
 
+import numpy as np
 import pytest
 
 from conftest import ROOT
+from tools import packages
 
 NEWER = ("3.7.1", "3.8.0", "3.9.0")
 VERSIONS = ["3.6.0", *(pytest.param(each, marks=pytest.mark.slow) for each in NEWER)]
@@ -40,6 +43,8 @@ def test_scenario(in_triton, version, scenario):
 @pytest.mark.parametrize("version", VERSIONS)
 def test_a_real_kernel_survives_the_round_trip_and_is_not_worse(in_triton, version):
     script = ROOT / "bench/through-triton"
-    result = in_triton(version, "-B", script, version, "--match=fla_h_bwd")
+    path = [packages.wheel("triton", version), packages.wheel("numpy", np.__version__)]
+    words = "-B", script, version, "--match=fla_h_bwd"
+    result = in_triton(version, *words, PYTHONPATH=os.pathsep.join(map(str, path)))
     assert "Round trip: 2 of 2" in result.stdout, result.stderr
     assert result.returncode == 0, result.stdout
