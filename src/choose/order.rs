@@ -59,7 +59,9 @@ fn saves_time(stock: &Estimate, plan: &Estimate, subject: &Subject) -> bool {
         cycles[Pipe::Access] = stock.accesses as f64 * f64::from(timing.access_word);
         cycles.time(1.0, dispatch)
     };
-    time(plan) < MARGIN * time(stock)
+    // Many registers leave few waves. Then waits bind, which no estimate sees, so half will do.
+    let is_heavy = stock.registers >= subject.processor.many_registers;
+    time(plan) < if is_heavy { MARGIN.sqrt() } else { MARGIN } * time(stock)
 }
 
 fn saves_registers(stock: &Estimate, plan: &Estimate, subject: &Subject) -> bool {

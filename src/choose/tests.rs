@@ -144,6 +144,8 @@ const HEAVY: Cost = (200, 1000);
 fn nothing_is_compiled_unless_an_estimate_has_the_margin() {
     let with = |stock, work| batches(stock, stock, &[("narrow", (40, work))], 4).len();
     assert_eq!([985, 975].map(|work| with(LIGHT, work)), [0, 1]);
+    let heavy = |work| batches(HEAVY, HEAVY, &[("narrow", (200, work))], 4).len();
+    assert_eq!([995, 985].map(heavy), [0, 1]);
     // Dispatch binds this one.
     assert_eq!(with((40, 15), 5), 0);
 }
