@@ -398,7 +398,10 @@ class Scenarios(unittest.TestCase):
 
     def test_threads_compile_side_by_side(self):
         jobs = [(target, warps) for target in (AMD, NVIDIA) for warps in (1, 2, 4)]
-        with gepsink.triton.enable(trials=2), ThreadPoolExecutor(6) as pool:
+        with (
+            gepsink.triton.enable(assume_no_wrap=True, trials=2),
+            ThreadPoolExecutor(6) as pool,
+        ):
             kernels = pool.map(lambda j: compile(rows, j[0], num_warps=j[1]), jobs)
             for kernel in kernels:
                 self.assertIsNotNone(row_of(kernel)["after"], row_of(kernel))
