@@ -340,3 +340,19 @@ def test_a_vector_reduction_combines_each_element(verb, operation, count, kind):
     last = combined(vectors[1:31:2]) if verb == "atom" else vectors[31]
     expected = encode(kind, combined(vectors[::2]) + combined(vectors[1::2]) + last)
     assert words(from_c(source), launch_of(32), 3 * count) == expected
+
+
+def test_parameters_and_constants_have_generic_addresses():
+    source = """struct Shape { int sizes[3]; };
+    static const __attribute__((address_space(4))) int primes[] = {2, 3, 5};
+    KERNEL k(int *out, int first, struct Shape shape) {
+      const int *volatile tables[] = {shape.sizes, (const int *)primes};
+      out[THREAD] = tables[THREAD / 3][THREAD % 3];
+    }"""
+    # Or else LLVM would copy the struct to local memory.
+    ir = from_c(source).replace(" byval(", ' "nvvm.grid_constant" byval(')
+    launch = launch_of(6, 1, 9, 10, 20, 30)
+    with start(ir) as loaded:
+        reply = loaded.ask(launch, read={"argument 0": 6}, listing=True)
+    assert reply["words"]["argument 0"] == [10, 20, 30, 2, 3, 5]
+    assert any("c[0x0][0x198]" in text for _, text in reply["listing"])

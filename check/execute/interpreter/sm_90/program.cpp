@@ -20,12 +20,15 @@ std::string twinOf(const std::string &opcode) {
   return opcode.substr(opcode.starts_with('U'));
 }
 
-/// Of the driver's constants, src/sm_90/abi.rs fills only the first few.
+/// Of the driver's constants, src/sm_90/abi.rs fills only a few.
 bool isUnfilled(const Operand &operand) {
   constexpr i64 FirstUnfilled = 0x30, Descriptor = 0x208;
+  constexpr i64 ConstantsAddress = 0xd0, ParametersAddress = 0x198;
+  i64 pair = operand.value & ~7;
   return operand.kind == Operand::Constant && operand.bank == 0 &&
          operand.index == ZeroRow && operand.uniform == ZeroRow &&
-         operand.value >= FirstUnfilled && operand.value < Descriptor;
+         operand.value >= FirstUnfilled && operand.value < Descriptor &&
+         pair != ConstantsAddress && pair != ParametersAddress;
 }
 
 Action decode(Instruction in) {

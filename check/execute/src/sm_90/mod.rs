@@ -16,7 +16,6 @@ pub use cubin::Cubin;
 use crate::interpreter::{Dispatch, Receiver, Slice, receive};
 use crate::kernel::{Description, Kernel, disassemble};
 use crate::launch::Launch;
-use crate::memory::IMAGE;
 use crate::outcome::Outcome;
 use model::Traffic;
 
@@ -58,8 +57,7 @@ impl Kernel for Cubin {
     }
 
     fn run(&self, program: &Program, launch: &Launch) -> Result<Outcome> {
-        let abi::Prepared { mut memory, shared, parameters, image } = abi::prepare(self, launch)?;
-        memory.add_bytes("global variables", IMAGE, image.clone(), 0);
+        let abi::Prepared { memory, shared, parameters, image } = abi::prepare(self, launch)?;
         let banks = std::array::from_fn(|number| match number {
             0 => Slice::of(&parameters),
             _ => Slice::of(&image[self.banks[number].clone()]),
