@@ -9,7 +9,7 @@
 //
 // Each thread copies a piece of many rows in every step of the k loop. Stock
 // LLVM computes those rows' addresses before the loop and keeps them all live
-// across it, beside the accumulators.
+// across it, beside the accumulators, and so spills.
 
 #include "device.h"
 
@@ -29,8 +29,8 @@ struct ActivationBlock {
 constexpr int Lanes = 32;
 constexpr int Warps = 4;
 constexpr int Threads = Lanes * Warps;
-constexpr int TileRows = 64;
-constexpr int TileColumns = 64;
+constexpr int TileRows = 32;
+constexpr int TileColumns = 128;
 constexpr int TileBlocks = 4; // along k
 constexpr int ThreadRows = TileRows / Lanes;
 constexpr int ThreadColumns = TileColumns / Warps;

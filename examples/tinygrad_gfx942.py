@@ -41,5 +41,5 @@ AMDLLVMCompiler.__init__ = start_with_gepsink
 AMDLLVMCompiler.compile = compile_with_gepsink
 
 if __name__ == "__main__":
-    images, filters = Tensor.empty(8, 32, 58, 58), Tensor.empty(32, 32, 3, 3)
-    images.conv2d(filters).relu().realize()
+    images, filters = Tensor.empty(8, 3, 224, 224), Tensor.empty(64, 3, 3, 3)
+    images.conv2d(filters, padding=1).relu().realize()

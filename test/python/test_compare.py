@@ -26,7 +26,7 @@ def titles(*names):
     return {f"{name} on {target}" for name in names for target in TARGETS}
 
 
-def test_the_example_loses_registers_on_both_targets(ci):
+def test_the_example_loses_its_spills_on_both_targets(ci):
     result = ci("compare")
     assert result.returncode == 0, result.stderr
     assert tables(result).keys() == titles("quantized_matmul")
@@ -34,7 +34,9 @@ def test_the_example_loses_registers_on_both_targets(ci):
         assert {"registers", "spill bytes", "occupancy", "instructions"} <= set(table)
         stock, candidate = table["registers"]
         assert stock > 128
-        assert candidate < stock
+        assert candidate <= stock
+        stock, candidate = table["spill bytes"]
+        assert stock > candidate == 0
 
 
 @pytest.mark.parametrize(

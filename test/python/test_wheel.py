@@ -34,13 +34,13 @@ def test_the_wheel_is_small_and_needs_no_llvm(wheel, wheel_python):
 @pytest.mark.slow
 def test_pip_installs_from_a_git_url(repository, folder, quick_builds):
     python = install_in_new_environment(folder, f"git+file://{repository}")
-    assert "35 -> 17" in run([python.with_name("gepsink"), GAIN], cwd=folder).stdout
+    assert "99 -> 41" in run([python.with_name("gepsink"), GAIN], cwd=folder).stdout
 
 
 def test_pip_installs_into_a_folder(wheel, folder):
     run([sys.executable, "-m", "pip", "install", "--target", folder, wheel])
     variables = os.environ | {"PYTHONPATH": str(folder)}
-    assert "35 -> 17" in run([folder / "bin/gepsink", GAIN], env=variables).stdout
+    assert "99 -> 41" in run([folder / "bin/gepsink", GAIN], env=variables).stdout
 
 
 def test_a_module_of_triton_for_nvidia_needs_only_its_processor(gepsink, folder):
