@@ -59,7 +59,9 @@ def draw_row(axes: Axes, results: Results, target: str, group: Group, row: int) 
         )
     all_ = summarize(scores, launch)
     means = f"{percent(all_.warm)} warm, {percent(all_.streamed)} streamed"
-    return f"{all_.changed} of {all_.ran} changed: {means}".replace("-", "−")
+    return f"{all_.changed} of {all_.ran} changed. Mean of all: {means}".replace(
+        "-", "−"
+    )
 
 
 def draw_panel(

@@ -22,8 +22,10 @@ from scoring.results import (
 )
 
 OVER = f"Over {SLOWER - 1:.0%} slower"
-COLUMNS = ["Kernels", "Changed", f"Gain under {1 - GAINS:.0%}", "Warm", "Streamed"]
-COLUMNS += ["Real: kernels", "Real: warm", "Real: streamed", OVER]
+LITTLE = f"Gain under {1 - GAINS:.0%}"
+COLUMNS = ["Kernels", "Changed", LITTLE, "Warm", "Streamed"]
+COLUMNS += [f"Real: {it.lower()}" for it in ("Kernels", LITTLE, "Warm", "Streamed")]
+COLUMNS += [OVER]
 # The rows under a group's own.
 OTHER_BUILDS = {
     PROMISED: Markup(f"The same with {code(PROMISED)}"),
@@ -32,8 +34,8 @@ OTHER_BUILDS = {
 }
 LEGEND = f"""\
 Times are changes from stock, as geometric means over all kernels, changed or not. Less
-is better. The first five columns are for invented launches, and the next three for the
-kernels that have a real one. *Gain under {1 - GAINS:.0%}* counts changed kernels, by
+is better. The first five columns are for invented launches, and the next four for the
+kernels that have a real one. *{LITTLE}* counts changed kernels, by
 warm time. *{OVER}* counts both times and both launches. *Tuned stock* has, for each
 kernel and launch, [the best of nine settings](benchmark.md#method)."""
 HELD_OUT = """\
@@ -46,7 +48,7 @@ def cells(scores: Sequence[Score]) -> list[object]:
     return [
         *[invented.ran, invented.changed, invented.gain_little],
         *map(percent, [invented.warm, invented.streamed]),
-        real.ran,
+        *[real.ran, real.gain_little],
         *map(percent, [real.warm, real.streamed]),
         sum(score.is_slower for score in scores),
     ]
@@ -83,7 +85,7 @@ def offender_rows(results: Results) -> Iterator[list[object]]:
 def obstacle_rows(results: Results) -> Iterator[list[object]]:
     for score in results.select():
         if not score.launches:
-            yield [score.file, "; ".join(dict.fromkeys(score.obstacles.values()))]
+            yield [score.file, score.obstacles[INVENTED]]
 
 
 def summary(results: Results) -> str:

@@ -1,4 +1,4 @@
-// A small file: four kernels that work out coordinates, and no header to parse.
+// A small file: four kernels that work out coordinates, and no header of its own.
 
 __global__ void transpose(float *out, const float *in, size_t rows,
                           size_t columns) {

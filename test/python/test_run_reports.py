@@ -74,9 +74,9 @@ RESULTS = Results(
     "line",
     [
         "Written by `bench/run --match 'a|b'` with LLVM 22.1.0.",
-        "| Science set | 2 | 1 | 0 | -20.0% | -10.0% | 2 | -10.0% | 0.0% | 0 |",
-        "| Science set | 1 | 1 | 1 | -0.5% | 0.0% | 1 | 0.0% | +6.0% | 1 |",
-        "| The same with `assume-small-buffers` | 1 | 1 | 0 | -50.0% | 0.0% | 0 | - |",
+        "| Science set | 2 | 1 | 0 | -20.0% | -10.0% | 2 | 0 | -10.0% | 0.0% | 0 |",
+        "| Science set | 1 | 1 | 1 | -0.5% | 0.0% | 1 | 1 | 0.0% | +6.0% | 1 |",
+        "| The same with `assume-small-buffers` | 1 | 1 | 0 | -50.0% | 0.0% | 0 |",
         "| The same by tuned stock, without gepsink | 1 | 1 | 0 | -20.0% | -10.0% |",
         "| gfx942 | Held out | 1 | 0 | 0 | 0.0% |",
         "| gfx942 | The others | 2 | 2 | 0 | -33.1% |",
