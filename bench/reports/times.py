@@ -30,14 +30,13 @@ COLUMNS += [OVER]
 OTHER_BUILDS = {
     PROMISED: Markup(f"The same with {code(PROMISED)}"),
     WITHOUT_TRIALS: Markup(f"The same with {code(WITHOUT_TRIALS)}"),
-    PEER: "The same by tuned stock, without gepsink",
+    PEER: Markup("The same by [tuned stock](benchmark.md#method), without gepsink"),
 }
 LEGEND = f"""\
 Times are changes from stock, as geometric means over all kernels, changed or not. Less
 is better. The first five columns are for invented launches, and the next four for the
 kernels that have a real one. *{LITTLE}* counts changed kernels, by
-warm time. *{OVER}* counts both times and both launches. *Tuned stock* has, for each
-kernel and launch, [the best of nine settings](benchmark.md#method)."""
+warm time. *{OVER}* counts both times and both launches."""
 HELD_OUT = """\
 The default again, split by whether a kernel's
 [source is held out](benchmark.md#sources-that-are-held-out) from fitting the rule."""

@@ -20,6 +20,7 @@ from gepsink._program import GepsinkError
 from reports import page
 from scoring.benchmark import (
     STORE,
+    Builder,
     build_from_ir,
     group_of,
     keep_trials,
@@ -34,6 +35,7 @@ from scoring.measure import HEAVY_REGISTERS
 from scoring.overhead import REPEATS
 from scoring.results import PARAMETERS, Group, Results, Score, load, save
 from scoring.scorer import Scorer, find_files
+from scoring.tuned import build_tuned
 from tools.toolchain import PLUGIN, ROOT, SetupError, ToolError, llvm_version
 
 JSON = ROOT / "target/results.json"
@@ -95,15 +97,18 @@ def measure_all(arguments: argparse.Namespace) -> Results:
     pattern = arguments.match.pattern
     scorer = Scorer(plugin, "gepsink")  # It says at once if the plugin is unusable.
     options = ["--science"] * arguments.science + ["--heavy"] * arguments.heavy
+    options += ["--no-tuned"] * arguments.no_tuned
     options += ["--match", pattern] * bool(pattern) + [*map(str, arguments.paths)]
     results = Results(llvm_version(), options)
     groups = grouped_files(arguments)
-    todo = list(stages(groups, plugin))
+    build: Builder = build_from_ir if arguments.paths else build_many
+    todo = [(stage, build) for stage in stages(groups, plugin)]
     # The peer's settings are options of the compilers, so they need source.
-    todo += [] if arguments.paths else peer_stages(groups)
+    if not (arguments.paths or arguments.no_tuned):
+        todo += [(stage, build_tuned) for stage in peer_stages(groups)]
     keep_trials()
-    for stage in todo:
-        for result in stage.run(build_from_ir if arguments.paths else build_many, jobs):
+    for stage, build in todo:
+        for result in stage.run(build, jobs):
             add_result(results, result)
         if not (pattern or arguments.paths or stage.group in results.whole):
             results.whole.append(stage.group)
@@ -185,6 +190,11 @@ def parse_arguments() -> argparse.Namespace:
         default=JSON,
         metavar="FILE",
         help=f"where the figures go (default: {JSON.relative_to(ROOT)})",
+    )
+    add(
+        "--no-tuned",
+        action="store_true",
+        help="leave out stock with its best settings, which is slow the first time",
     )
     costs = parser.add_mutually_exclusive_group()
     costs.add_argument(

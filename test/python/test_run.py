@@ -14,7 +14,7 @@ from corpus.program import Stock
 from launches import json_form
 from launches.description import Launch
 from launches.shorthand import output
-from scoring import benchmark, executor, measure, run
+from scoring import benchmark, executor, measure, run, tuned
 from scoring.benchmark import STOCK, STORE, score_kernel
 from scoring.case import Case
 from scoring.comparison import Failure
@@ -151,6 +151,7 @@ def measure_all(folder: Path, monkeypatch):
     monkeypatch.setattr(measure, "HEAVY_REGISTERS", 1)
     monkeypatch.setattr(builder, "build_all", lambda *_: 0)
     monkeypatch.setattr(run, "build_many", build_many)
+    monkeypatch.setattr(run, "build_tuned", build_many)
     monkeypatch.setattr(run, "measure_cases", lambda *_: [Case("k")])
     monkeypatch.setenv(STORE, str(folder / "trials"))
 
@@ -174,6 +175,27 @@ def test_each_group_gets_its_builds(measure_all, folder: Path) -> None:
     assert [it.file for it in results.failures] == ["gfx942/broken.unit.k.ll"]
     assert not results.costs
     assert load(folder / "all.json") == results
+
+
+def test_tuned_stock_can_be_left_out(measure_all) -> None:
+    results, _ = measure_all("--heavy", "--no-tuned")
+    assert [it.build for it in results.scores] == [DEFAULT, WITHOUT_TRIALS]
+    assert results.options == ["--heavy", "--no-tuned"]
+
+
+def test_a_setting_that_fails_is_tried_once(folder: Path, monkeypatch) -> None:
+    files, tries = [folder / "good.ll", folder / "endless.ll"], []
+    for file in files:
+        file.write_text(file.name)
+    monkeypatch.setattr(memo, "CACHE", folder)
+    monkeypatch.setattr(tuned, "build_many", lambda it, *_: dict.fromkeys(it, "built"))
+    monkeypatch.setattr(
+        tuned, "in_fresh_process", lambda it: tries.append(it) or {"endless.ll": "no"}
+    )
+    for _ in range(2):
+        builds = tuned.build_tuned(files, Stock(4), 1)
+        assert [str(builds[file]) for file in files] == ["built", "no"]
+    assert len(tries) == 1
 
 
 def test_a_part_has_only_its_own_goals(measure_all) -> None:

@@ -77,7 +77,7 @@ RESULTS = Results(
         "| Science set | 2 | 1 | 0 | -20.0% | -10.0% | 2 | 0 | -10.0% | 0.0% | 0 |",
         "| Science set | 1 | 1 | 1 | -0.5% | 0.0% | 1 | 1 | 0.0% | +6.0% | 1 |",
         "| The same with `assume-small-buffers` | 1 | 1 | 0 | -50.0% | 0.0% | 0 |",
-        "| The same by tuned stock, without gepsink | 1 | 1 | 0 | -20.0% | -10.0% |",
+        "| The same by [tuned stock](benchmark.md#method), without gepsink | 1 | 1 |",
         "| gfx942 | Held out | 1 | 0 | 0 | 0.0% |",
         "| gfx942 | The others | 2 | 2 | 0 | -33.1% |",
         "| sm_90/cupy.a.ll | `gepsink` | real | - | 0.0% | +6.0% |",
@@ -90,6 +90,11 @@ RESULTS = Results(
 )
 def test_the_page_holds_each_figure(line: str) -> None:
     assert f"\n{line}" in page.markdown(RESULTS)
+
+
+def test_the_peer_is_the_best_setting_with_stock_s_output() -> None:
+    (peer,) = RESULTS.select(PEER)
+    assert peer.launches == {INVENTED: Executed(0.8, 0.9)}
 
 
 def test_the_peer_is_never_slower_than_stock() -> None:
