@@ -52,7 +52,7 @@ def test_a_packed_kit_runs(pack, folder, target):
 @pytest.mark.parametrize("version", ["3.6.0", "3.9.0"])
 @pytest.mark.parametrize("target", ["sm_90", "gfx942"])
 def test_the_triton_benchmark_s_arguments_fit(in_triton, folder, version, target):
-    """The harness launches these itself, so it must pass what Triton's launcher would."""
+    """The harness launches these itself, and must pass what Triton would."""
     script = f"""
 import pickle
 from gepsink.benchmark import _launches, _variants
@@ -67,21 +67,32 @@ pickle.dump(found, open("found", "wb"))
     result = in_triton(version, "-c", script)
     assert result.returncode == 0, result.stderr
     for each, assembly in pickle.loads((folder / "found").read_bytes()):
-        launch, addresses = jobs.described(each.launch), dict.fromkeys(each.launch.buffers, 8)
+        launch, addresses = (
+            jobs.described(each.launch),
+            dict.fromkeys(each.launch.buffers, 8),
+        )
         assert checked_symbol(launch, assembly) == each.symbol
-        assert launch.argument_bytes(addresses) == each.launch.argument_bytes(addresses, 0)
+        assert launch.argument_bytes(addresses) == each.launch.argument_bytes(
+            addresses, 0
+        )
 
 
 def test_a_launch_with_a_large_buffer_gets_no_promise():
     small, large = (
-        Path(f"sm_90/cupy.ndimage.{name}.ll") for name in ("rank_2d", "correlate_4d_i64")
+        Path(f"sm_90/cupy.ndimage.{name}.ll")
+        for name in ("rank_2d", "correlate_4d_i64")
     )
     assert has_small_buffers(small) and not has_small_buffers(large)
 
 
 def test_the_sources_take_turns_with_their_largest_changes():
     given = [job("a.1", 0.9), job("a.2", 0.5), job("a.3", 0.6), job("b.1", 0.95)]
-    assert [each.name for each in packing.in_order(given)] == ["a.2", "b.1", "a.3", "a.1"]
+    assert [each.name for each in packing.in_order(given)] == [
+        "a.2",
+        "b.1",
+        "a.3",
+        "a.1",
+    ]
 
 
 def test_a_full_kit_leaves_kernels_out(monkeypatch, capsys):

@@ -99,7 +99,9 @@ def test_a_wrong_plan_is_not_timed_and_spoils_no_other(launch):
     result = launch([job(word, "slow", word, "quick") for word in words])
     assert result.returncode == 1
     for word, fault in words.items():
-        assert re.search(rf"{word} \| default .* 8 (\| - )+\| FAILED: {fault}", result.stdout)
+        assert re.search(
+            rf"{word} \| default .* 8 (\| - )+\| FAILED: {fault}", result.stdout
+        )
         assert re.search(rf"{word} \| plan=2 .* 0.500 .* agrees", result.stdout)
 
 
@@ -198,7 +200,9 @@ def test_values_are_read_as_launches_write_them(element):
 
 def test_the_ratio_compares_times_of_the_same_round():
     # The ratio of the medians is 1.
-    stock, plan = (Outcome(None, milliseconds={"warm": t}) for t in ([2, 4, 8], [1, 8, 4]))
+    stock, plan = (
+        Outcome(None, milliseconds={"warm": t}) for t in ([2, 4, 8], [1, 8, 4])
+    )
     assert Result("a", [stock, plan]).ratio(plan, "warm") == 0.5
 
 
