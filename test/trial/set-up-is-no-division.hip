@@ -1,6 +1,7 @@
 // The block before the loop has as many wide products and borrows as the long
 // way of a 64-bit division. The model must still enter it.
 
+// REQUIRES: llvm-22+
 // RUN: clang -O3 -xhip --offload-arch=gfx942 --cuda-device-only -nogpulib \
 // RUN:   -nogpuinc %config -Rpass=gepsink -S %s -o %t.s 2>&1 | FileCheck %s
 // CHECK: k uses plan {{.*}}; plan=narrow+guard; modelled time 0.9
