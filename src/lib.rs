@@ -5,18 +5,19 @@
 
 mod address;
 mod choose;
-mod gpu;
+mod emit;
 mod hosts;
 mod ir;
 #[allow(unsafe_code)]
 mod llvm;
+mod machine;
 mod plan;
 mod project;
 mod range;
 mod remark;
-mod rewrite;
 mod simple;
 mod subscripts;
+mod target;
 
 #[cfg(feature = "program")]
 pub use hosts::program;

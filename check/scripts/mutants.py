@@ -13,9 +13,9 @@ class Mutant(NamedTuple):
     needs_execution: bool = False
 
 
-FLAGS = "src/rewrite/flags.rs"
+FLAGS = "src/emit/flags.rs"
 INTEGER = "src/address/integer.rs"
-DEFINED = "src/rewrite/defined.rs"
+DEFINED = "src/emit/defined.rs"
 REWRITES = "src/plan/rewrites"
 FAULTS = "src/plan/faults"
 GUARDED = "narrow+guard"
@@ -61,7 +61,7 @@ MUTANTS = {
         "if false",
     ),
     "dropped-coefficient": Mutant(
-        "src/rewrite/expand.rs",
+        "src/emit/expand.rs",
         "self.builder.scale(value, factor, self.place)",
         "self.builder.scale(value, factor.signum(), self.place)",
     ),
@@ -92,7 +92,7 @@ MUTANTS = {
         DEFINED, "defined.retain(|id| own.contains(id));", ""
     ),
     "reuses-a-twin-with-flags": Mutant(
-        "src/rewrite/builder.rs", " && flags_always_hold(body, self.oracle, twin)", ""
+        "src/emit/builder.rs", " && flags_always_hold(body, self.oracle, twin)", ""
     ),
     "a-guarded-access-is-a-witness": Mutant(
         "src/plan/bases.rs", "it.access.place == self.place && ", ""
@@ -107,7 +107,7 @@ MUTANTS = {
         "src/plan/rewrites/scalar.rs", " || !terms.fits(&lane, bits, false)", ""
     ),
     "no-lane-reads-another": Mutant(
-        "src/rewrite/cross_lane.rs",
+        "src/emit/cross_lane.rs",
         "if readers.is_empty()",
         "if true",
         needs_execution=True,

@@ -10,11 +10,11 @@ use rustc_hash::FxHashMap;
 
 use super::Interval;
 use super::term::binary_bounds;
-use crate::gpu::Processor;
 use crate::ir::{
     BackEnd, Binary, Body, Callee, Cast, Declaration, Facts, Limit, LoopId, NodeId, Op, Oracle,
     Target, Trips, TypeId, low_bits,
 };
+use crate::target::Processor;
 
 pub struct Derived<'a> {
     original: &'a Body,

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::gpu::Figures;
+use crate::machine::Figures;
 use crate::plan::{Plan, STOCK};
 
 /// A plan, as users name it.

@@ -16,8 +16,9 @@ pub use order::DEFAULT_TRIALS;
 pub use rule::failed_gate;
 use rule::{Measured, Rule};
 
-use crate::gpu::{Bounds, Launch, MachineCode, Processor};
+use crate::machine::MachineCode;
 use crate::plan::{Plan, Plans, Wanted};
+use crate::target::{Bounds, Launch, Processor};
 
 /// Compiles plans. Plan 0 is stock.
 pub trait Backend {

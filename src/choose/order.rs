@@ -2,7 +2,7 @@
 
 use super::Subject;
 use super::rule::MARGIN;
-use crate::gpu::{Cycles, Figures, Pipe};
+use crate::machine::{Cycles, Figures, Pipe};
 use crate::plan::{Estimate, Plan, Plans, Wanted};
 
 /// The most plans in a batch.

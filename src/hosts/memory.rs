@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 use super::Parameters;
 use super::obstacles::Obstacle;
 use crate::choose::{Decision, Failure, Reason};
-use crate::gpu::DEFINED_ELSEWHERE;
 use crate::llvm::{Function, llvm_library, own_path, stable_symbol};
+use crate::machine::DEFINED_ELSEWHERE;
 use crate::plan::{Plans, STOCK, Wanted};
 use crate::project::{Cache, Entry, Lock, Pin, digest, stamp};
 

@@ -9,8 +9,8 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use super::memory::HOST_BUILD;
-use crate::gpu::MachineCode;
 use crate::llvm::{Function, TrialModule};
+use crate::machine::MachineCode;
 use crate::project::{Cache, digest};
 
 const VARIABLE: &str = "GEPSINK_TRIAL_STORE";

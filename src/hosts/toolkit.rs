@@ -12,8 +12,8 @@ use std::sync::LazyLock;
 use std::{env, fs};
 
 use super::Parameters;
-use crate::gpu::Ptxas;
 use crate::llvm::host;
+use crate::machine::Ptxas;
 
 /// What the host shows of the real ptxas.
 #[derive(Debug, Default, PartialEq, Eq)]

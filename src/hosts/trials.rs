@@ -13,9 +13,9 @@ use serde::{Deserialize, Serialize};
 use super::store::Store;
 use super::{Parameters, toolkit};
 use crate::choose::{Backend, Failure, Reason};
-use crate::gpu::{Assembled, MachineCode, Ptxas};
 use crate::ir::{Oracle, Target};
 use crate::llvm::{Callers, Finished, Mirror, TrialModule, in_child};
+use crate::machine::{Assembled, MachineCode, Ptxas};
 use crate::plan::Plan;
 use crate::project::stamp;
 

@@ -6,8 +6,8 @@ use std::sync::{LazyLock, Mutex, PoisonError};
 
 use super::Parameters;
 use crate::choose::{Decision, Failure, Reason};
-use crate::gpu::DEFINED_ELSEWHERE;
 use crate::llvm::Function;
+use crate::machine::DEFINED_ELSEWHERE;
 
 /// A run of one of these is one compilation, though it may have a pass for each of many modules, as with
 /// ThinLTO. Any other host may be a program that compiles again and again, as with hipRTC.

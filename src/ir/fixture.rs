@@ -4,7 +4,7 @@ use super::{
     Binary, Block, BlockId, Body, Cfg, Facts, Flags, Loop, LoopId, Node, NodeId, Op, Oracle, Place,
     Shape, Target, Type, TypeId, Types, low_bits,
 };
-use crate::gpu::{Processor, Vendor};
+use crate::target::{Processor, Vendor};
 
 /// The fixture's machine folds offsets from 0 up to this.
 pub const MAX_OFFSET: i128 = 4095;

@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 use super::value::Value;
 use super::write::freeze;
 use super::{Mirror, ffi};
-use crate::gpu::{GENERAL_BLOCK, GENERAL_SUFFIX};
 use crate::ir::{Guard, NodeId, Op, Oracle};
+use crate::machine::{GENERAL_BLOCK, GENERAL_SUFFIX};
 
 struct Test<'a, 'b> {
     mirror: &'b Mirror<'a>,

@@ -1,4 +1,4 @@
-//! Names the blocks of a trial, for [the model of time](crate::gpu::with_divisions).
+//! Names the blocks of a trial, for [the model of time](crate::machine::with_divisions).
 
 use inkwell::basic_block::BasicBlock;
 use inkwell::context::AsContextRef;
@@ -6,8 +6,8 @@ use inkwell::llvm_sys::core::LLVMContextSetDiscardValueNames;
 use inkwell::values::{BasicValueEnum, InstructionOpcode::*, InstructionValue};
 
 use super::{Mirror, write};
-use crate::gpu::{MANY_TRIPS, NARROW_BLOCK, loop_block_name, with_divisions};
 use crate::ir::{Body, Oracle, Trips};
+use crate::machine::{MANY_TRIPS, NARROW_BLOCK, loop_block_name, with_divisions};
 
 /// Both back ends give each of these a second, short way, for operands that fit in 32 bits.
 fn long_divisions(instruction: InstructionValue) -> u32 {

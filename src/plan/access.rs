@@ -1,8 +1,8 @@
 //! Finds the operands through which a function addresses memory.
 
 use super::buffer::Buffer;
+use crate::emit::cross_lane::Exposed;
 use crate::ir::{Body, Callee, Flags, NodeId, Op, Oracle, Place, Target, TypeId};
-use crate::rewrite::cross_lane::Exposed;
 use crate::subscripts::Reference;
 
 /// AMDGPU address spaces.

@@ -5,9 +5,9 @@ use super::access::Access;
 use super::draft::Stage;
 use super::walk::{SMALL, Walk};
 use crate::address::{Decomposer, Form, Term, TermId};
+use crate::emit::{Builder, Defined, Expander};
 use crate::ir::{Body, NodeId, Place};
 use crate::range::NARROW;
-use crate::rewrite::{Builder, Defined, Expander};
 
 /// Only so many of the accesses before one are tried as its anchor.
 const MAX_ANCHORS: usize = 64;

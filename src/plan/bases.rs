@@ -9,9 +9,9 @@ use super::access::{Access, Kind};
 use super::group::{Group, Member, common_place, common_places, families};
 use super::widen::Widener;
 use crate::address::Decomposer;
+use crate::emit::{Builder, Defined};
 use crate::ir::{Body, NodeId, Op, Place, wrap};
 use crate::remark::Remark;
-use crate::rewrite::{Builder, Defined};
 
 /// Members that one base serves, and the offset at which they start.
 pub type Stretch = (i128, Vec<Member>);

@@ -7,10 +7,10 @@
 use super::analysis::Analysis;
 use super::bases::{Layout, Sharer};
 use crate::address::Derived;
+use crate::emit::Builder;
 use crate::ir::{Body, Limit, NodeId, Oracle};
 use crate::range::Ranges;
 use crate::remark::Remark;
-use crate::rewrite::Builder;
 
 /// A function with some rewrites carried out, and what they did.
 #[derive(Clone)]

@@ -3,9 +3,9 @@
 use super::access::{Access, Kind, accesses, space};
 use super::draft::Stage;
 use crate::address::Interval;
+use crate::emit::Builder;
 use crate::ir::{Cast, Flags, NodeId, Op, Place, Stride, Target, wrap};
 use crate::range::{NARROW, WIDE};
-use crate::rewrite::Builder;
 
 /// Longer chains of GEPs start from a pointer in between.
 const MAX_GEPS: usize = 16;

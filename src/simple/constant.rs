@@ -4,8 +4,8 @@ use smallvec::{SmallVec, smallvec};
 
 use super::gep::{Gep, Step};
 use crate::address::Interval;
+use crate::emit::flags;
 use crate::ir::{Body, Flags, NodeId, Shape, TypeId, wrap};
-use crate::rewrite::flags;
 
 type Steps = SmallVec<[Step; 2]>;
 

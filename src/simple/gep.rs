@@ -3,8 +3,8 @@
 use smallvec::SmallVec;
 
 use crate::address::{Decomposer, Interval};
+use crate::emit::flags::Walk;
 use crate::ir::{Body, Flags, NodeId, Op, Shape, TypeId, wrap};
-use crate::rewrite::flags::Walk;
 
 /// One index, and the bytes that it adds: `count * stride`.
 #[derive(Clone, Copy, Debug)]

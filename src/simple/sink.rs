@@ -15,8 +15,8 @@ use rustc_hash::FxHashMap;
 use super::constant::{sum, without_zero};
 use super::gep::Gep;
 use crate::address::Decomposer;
+use crate::emit::flags;
 use crate::ir::{Body, NodeId};
-use crate::rewrite::flags;
 
 pub fn sink(decomposer: &mut Decomposer) -> Body {
     let mut body = decomposer.body.clone();

@@ -15,8 +15,8 @@ use super::constant::byte_offset;
 use super::gep::{Gep, Step};
 use super::strip::{Stripper, View};
 use crate::address::Decomposer;
+use crate::emit::flags::{self, Moved};
 use crate::ir::{Body, NodeId, Op, TypeId, wrap};
-use crate::rewrite::flags::{self, Moved};
 
 pub fn split(decomposer: &mut Decomposer) -> Body {
     let (body, oracle) = (decomposer.body, decomposer.oracle);

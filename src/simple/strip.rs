@@ -11,8 +11,8 @@
 use rustc_hash::FxHashMap;
 
 use crate::address::{Decomposer, Form};
+use crate::emit::{Builder, Defined, Expander};
 use crate::ir::{Binary, Cast, NodeId, Op, Place};
-use crate::rewrite::{Builder, Defined, Expander};
 
 /// An integer, extended or truncated to a width.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -1,9 +1,9 @@
 //! A decision as remarks.
 
 use crate::choose::{Decision, Failure, Label, Reason, Verdict};
-use crate::gpu::Figures;
 use crate::hosts::Parameters;
 use crate::llvm::Function;
+use crate::machine::Figures;
 use crate::remark::Remark;
 
 fn change(before: Figures, after: Figures) -> String {

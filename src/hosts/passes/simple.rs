@@ -1,10 +1,10 @@
 //! `sink-gep-const-offset`, `merge-gep-const-offset` and `split-gep-const-offset`.
 
 use crate::address::{Decomposer, Options};
+use crate::emit::cross_lane::Exposed;
 use crate::ir::{Body, Flags, Target};
 use crate::llvm::{Function, Mirror, sink_is_disabled};
 use crate::plan::{Draft, protect, refused};
-use crate::rewrite::cross_lane::Exposed;
 use crate::simple;
 
 pub fn sink(function: &Function) -> bool {

@@ -8,14 +8,15 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::choose::{Backend, Chooser, Decision, Failure, Method, Reason, Subject};
-use crate::gpu::{Launch, MachineCode};
 use crate::hosts::memory::{self, Locks, Outcome, Settled, Slot};
 use crate::hosts::planning::{locked, setting, subject};
 use crate::hosts::record::Record;
 use crate::hosts::warnings::how_to_refresh;
 use crate::hosts::{Parameters, obstacles};
 use crate::llvm::{Function, Mirror, Module};
+use crate::machine::MachineCode;
 use crate::plan::{Plan, Planner, Plans, Promises, Wanted};
+use crate::target::Launch;
 
 /// For each declaration, the name under which this LLVM knows the intrinsic with that very type.
 pub fn intrinsics(declarations: Vec<String>) -> Vec<Option<String>> {

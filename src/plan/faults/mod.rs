@@ -28,10 +28,10 @@ mod wide;
 use std::cell::OnceCell;
 
 use crate::address::{Derived, Interval};
+use crate::emit::{Builder, Edits, cross_lane};
 use crate::ir::{Binary, Body, Diff, Limit, NodeId, Op, Oracle, Place, Target};
 use crate::range::{NARROW, Ranges, WIDE};
 use crate::remark::Remark;
-use crate::rewrite::{Builder, Edits, cross_lane};
 
 use super::draft::Draft;
 

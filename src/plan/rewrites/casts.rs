@@ -9,9 +9,9 @@
 //! The cast keeps every bit, and both spaces have one index width, so both give the same address. The new
 //! GEPs have no flags.
 
+use crate::emit::{Builder, Edits};
 use crate::ir::{Body, Cast, Op, Oracle, Target};
 use crate::plan::draft::Draft;
-use crate::rewrite::{Builder, Edits};
 
 /// In a longer chain of GEPs, the cast stops part of the way.
 const MAX_GEPS: usize = 16;

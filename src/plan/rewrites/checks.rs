@@ -14,11 +14,11 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use crate::address::{Decomposer, Interval, Options};
+use crate::emit::{Builder, Defined};
 use crate::ir::{Binary, Body, NodeId, Op, Oracle, Predicate};
 use crate::plan::draft::Draft;
 use crate::plan::group::Regions;
 use crate::remark::Remark;
-use crate::rewrite::{Builder, Defined};
 
 /// Fewer compares don't pay for the subtraction.
 const MIN_COMPARES: usize = 3;

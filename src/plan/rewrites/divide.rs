@@ -5,7 +5,7 @@
 //!   %row = udiv i32 %i, %n   =>   %row = mulhi(%i + 1, %m) >> %s
 //! ```
 //!
-//! `rewrite/reciprocal.rs` has the proof for a positive divisor. A signed division goes by the
+//! `emit/reciprocal.rs` has the proof for a positive divisor. A signed division goes by the
 //! divisor's magnitude, which is right as unsigned for the least integer too, and then takes its sign.
 //! The multiplier may be found where nothing is divided. It is poison there if the divisor is zero, and
 //! is used only where the old division would then have been undefined behaviour.
@@ -14,12 +14,12 @@ use std::cmp::Reverse;
 
 use indexmap::IndexMap;
 
+use crate::emit::reciprocal::{Dividend, Reciprocal, Words};
+use crate::emit::{Builder, Edits};
 use crate::ir::{Binary, NodeId, Op, Place, Predicate, Target};
 use crate::plan::cost::Costs;
 use crate::plan::draft::{Draft, Stage};
 use crate::range::NARROW;
-use crate::rewrite::reciprocal::{Dividend, Reciprocal, Words};
-use crate::rewrite::{Builder, Edits};
 
 /// The instructions that a multiplier takes, those that the back end's own reciprocal takes of the
 /// vector unit, and those that each division saves.

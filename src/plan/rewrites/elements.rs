@@ -11,13 +11,13 @@
 //! goes for the count from an anchor in the same array.
 
 use crate::address::{Decomposer, Interval, Options};
+use crate::emit::{Builder, Edits};
 use crate::ir::{Cast, NodeId, Op, Target};
 use crate::plan::access::Access;
 use crate::plan::anchor::{self, Anchors, Reach};
 use crate::plan::draft::{Draft, Stage};
 use crate::plan::walk::Walk;
 use crate::range::{NARROW, WIDE};
-use crate::rewrite::{Builder, Edits};
 
 struct Elements<'a> {
     stage: &'a Stage<'a>,

@@ -13,9 +13,9 @@
 use indexmap::IndexMap;
 
 use crate::address::{Decomposer, TermId};
+use crate::emit::{Defined, Edits, Expander};
 use crate::ir::{Binary, Body, NodeId, Op};
 use crate::plan::draft::{Draft, Stage};
-use crate::rewrite::{Defined, Edits, Expander};
 
 /// Only so many divisions with the same operands are tried for one that dominates.
 const MAX_TWINS: usize = 8;

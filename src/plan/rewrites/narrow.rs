@@ -15,10 +15,10 @@
 //! -1 if the division is signed.
 
 use crate::address::Interval;
+use crate::emit::{Builder, Edits};
 use crate::ir::{Binary, Body, Cast, NodeId, Op, Place, Predicate};
 use crate::plan::draft::{Draft, Stage};
 use crate::range::NARROW;
-use crate::rewrite::{Builder, Edits};
 
 /// Whether ranges fit as signed, if they don't as unsigned. None if they fit neither way.
 fn fit(ranges: &[Interval]) -> Option<bool> {

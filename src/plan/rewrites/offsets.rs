@@ -9,13 +9,14 @@
 //! The low 32 bits of a sum follow from those of its parts, whatever wraps. If the sum plus a *bias*
 //! is in [0, 2^32), those bits zero-extend to it, and the base takes the bias off again, with no
 //! `inbounds`. The sum's range comes from its indices, or from `assume-small-buffers`. AMDGPU adds such
-//! an offset to a scalar base for nothing, as unsigned (`gpu/table.rs`).
+//! an offset to a scalar base for nothing, as unsigned (`target/table.rs`).
 //!
 //! An access may take its offset from an anchor, in any array. If the two distances differ by a constant,
 //! that goes into the instruction. If their low bits differ by something uniform, one addition gives the
 //! other's.
 
 use crate::address::{Decomposer, Form, Interval, Options, gcd};
+use crate::emit::{Builder, Edits};
 use crate::ir::{Cast, NodeId, Op, Place};
 use crate::plan::access::Access;
 use crate::plan::anchor::{self, Anchors, Reach};
@@ -23,7 +24,6 @@ use crate::plan::draft::{Draft, Stage};
 use crate::plan::walk::{Step, Walk};
 use crate::plan::widen::Widener;
 use crate::range::{NARROW, WIDE};
-use crate::rewrite::{Builder, Edits};
 
 /// A difference with more terms costs more than the offset itself.
 const MAX_DIFFERENCE_TERMS: usize = 3;

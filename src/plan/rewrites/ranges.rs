@@ -11,10 +11,10 @@
 //! operands, and an unsigned one is defined wherever a signed one is.
 
 use crate::address::Interval;
+use crate::emit::{Builder, Edits};
 use crate::ir::{Binary, NodeId, Op};
 use crate::plan::draft::{Draft, Stage};
 use crate::range::NARROW;
-use crate::rewrite::{Builder, Edits};
 
 pub fn decide(stage: &Stage) -> Draft {
     let Stage { body, ranges, .. } = *stage;

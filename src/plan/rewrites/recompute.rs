@@ -1,17 +1,17 @@
 //! Chooses the addresses to recompute inside a loop, or after it, instead of keeping them
-//! live across it. `rewrite/copy.rs` makes the copies, and has the argument.
+//! live across it. `emit/copy.rs` makes the copies, and has the argument.
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
+use crate::emit::cross_lane::Exposed;
+use crate::emit::{Copier, Use};
 use crate::ir::{Body, Limit, LoopId, NodeId, Oracle, Place};
 use crate::plan::cost::Costs;
 use crate::plan::cut::{Choice, cheapest};
 use crate::plan::draft::Draft;
 use crate::plan::estimate::{estimate, hoisted_places};
 use crate::remark::Remark;
-use crate::rewrite::cross_lane::Exposed;
-use crate::rewrite::{Copier, Use};
 
 /// Prices are in these parts of an instruction in the loop.
 const UNIT: u64 = 12;

@@ -11,12 +11,12 @@
 //! reads the terms that only earlier rows have, so those must be defined for every row.
 
 use crate::address::{Decomposer, Form, Term};
+use crate::emit::Expander;
 use crate::ir::{Binary, NodeId, Target, wrap};
 use crate::plan::bases::{Layout, Rows, Sharer};
 use crate::plan::group::{Group, common_places};
 use crate::plan::neighbours::{MIN_ROWS, parent};
 use crate::remark::Remark;
-use crate::rewrite::Expander;
 
 /// Rows that are no neighbours, and differ by more terms, are no cheaper as a chain.
 const MAX_STRIDE_TERMS: usize = 2;

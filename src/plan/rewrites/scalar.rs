@@ -16,13 +16,13 @@
 
 use super::rows::link;
 use crate::address::Form;
+use crate::emit::Expander;
 use crate::ir::{NodeId, Op, wrap};
 use crate::plan::access::{Kind, space};
 use crate::plan::bases::{Layout, Rows, Sharer};
 use crate::plan::buffer::Buffer;
 use crate::plan::group::{Group, Member, lane_part};
 use crate::remark::Remark;
-use crate::rewrite::Expander;
 
 const LANE_WIDTH: u32 = 32;
 /// The most bytes of a buffer access.

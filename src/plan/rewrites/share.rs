@@ -11,11 +11,11 @@
 //! `base + (offset - anchor)` is the member's address, modulo the index width.
 
 use crate::address::Term;
+use crate::emit::Expander;
 use crate::ir::{Flags, Op, wrap};
 use crate::plan::bases::{Layout, Rows, Sharer};
 use crate::plan::group::{Group, Member};
 use crate::remark::Remark;
-use crate::rewrite::Expander;
 
 pub fn join(layout: &mut Layout) {
     layout.makers.push(share);

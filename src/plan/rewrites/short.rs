@@ -7,10 +7,10 @@
 //! The masks change nothing in that range. They tell the back end of it, which then drops them.
 
 use crate::address::Interval;
+use crate::emit::Edits;
 use crate::ir::{Binary, Op, Target};
 use crate::plan::draft::{Draft, Stage};
 use crate::range::NARROW;
-use crate::rewrite::Edits;
 
 pub const MASK: i128 = (1 << 24) - 1;
 

@@ -18,9 +18,9 @@
 use indexmap::IndexMap;
 
 use crate::address::counter::Counter;
+use crate::emit::{Builder, Edits};
 use crate::ir::{Binary, LoopId, NodeId, Op, Place, Predicate};
 use crate::plan::draft::{Draft, Stage};
-use crate::rewrite::{Builder, Edits};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Walk {

@@ -12,9 +12,9 @@
 
 use rustc_hash::FxHashSet;
 
+use crate::emit::Edits;
 use crate::ir::{Body, Limit, NodeId, Op, Oracle};
 use crate::plan::draft::Draft;
-use crate::rewrite::Edits;
 
 /// A value that is computed from more instructions stays frozen.
 const MAX_INPUTS: usize = 32;

@@ -20,12 +20,12 @@
 //! other test, or before the loop if that has moved too.
 
 use crate::address::counter::Counter;
+use crate::emit::{Builder, Edits};
 use crate::ir::{
     Binary, BlockId, Callee, Flags, Loop, NodeId, Op, Place, Predicate, Relation, Test,
 };
 use crate::plan::draft::{Draft, Stage};
 use crate::range::as_unsigned;
-use crate::rewrite::{Builder, Edits};
 
 /// How deep the arithmetic of an index may be.
 const MAX_DEPTH: u32 = 6;

@@ -1,8 +1,10 @@
 //! How many waves a processor holds, and how many registers that leaves each.
 
-use serde::Deserialize;
+use std::fmt;
 
-use super::{Occupancy, Processor, Vendor};
+use serde::{Deserialize, Serialize};
+
+use super::{Processor, Vendor};
 
 /// How a kernel will be launched, where that is known.
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -21,9 +23,42 @@ pub struct Bounds {
     pub blocks: Option<u32>,
 }
 
+/// The waves that are really resident, for each SIMD or warp scheduler. Blocks are whole, so it
+/// may be a fraction.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(from = "f64", into = "f64")]
+pub struct Occupancy {
+    quarters: u32,
+}
+
+impl Occupancy {
+    /// `simds` is 1, 2 or 4.
+    pub const fn new(waves: u32, simds: u32) -> Self {
+        Self { quarters: waves * 4 / simds }
+    }
+}
+
+impl From<f64> for Occupancy {
+    fn from(waves: f64) -> Self {
+        Self { quarters: (4.0 * waves) as u32 }
+    }
+}
+
+impl From<Occupancy> for f64 {
+    fn from(occupancy: Occupancy) -> Self {
+        f64::from(occupancy.quarters) / 4.0
+    }
+}
+
+impl fmt::Display for Occupancy {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f64::from(*self).fmt(f)
+    }
+}
+
 /// What one block takes of a unit, besides registers.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Block {
+pub struct Block {
     pub threads: u32,
     /// Static and dynamic.
     pub shared_bytes: u32,
@@ -38,13 +73,13 @@ impl Processor {
     }
 
     /// The same, for scalar registers.
-    pub(super) fn scalar_wave_limit(&self, registers: u32) -> u32 {
+    pub fn scalar_wave_limit(&self, registers: u32) -> u32 {
         let passed = self.scalar_limits.iter().filter(|&&(most, _)| registers > most);
         passed.map(|&(_, waves)| waves).fold(self.waves, u32::min)
     }
 
     /// The blocks that a unit has room for, registers aside. At least one.
-    pub(super) fn block_limit(&self, block: Block) -> u32 {
+    pub fn block_limit(&self, block: Block) -> u32 {
         let shared = block.shared_bytes.saturating_add(self.reserved_shared_bytes);
         let resources = [
             (self.shared_bytes / self.shared_granule, shared.div_ceil(self.shared_granule)),
@@ -56,7 +91,7 @@ impl Processor {
     }
 
     /// In whole blocks. One that is too large to launch stands for the largest that can be.
-    pub(super) fn occupancy(&self, wave_limit: u32, block: Block) -> Occupancy {
+    pub fn occupancy(&self, wave_limit: u32, block: Block) -> Occupancy {
         let room = wave_limit.max(1) * self.simds;
         let waves = block.threads.div_ceil(self.lanes).clamp(1, room);
         Occupancy::new(self.block_limit(block).min(room / waves) * waves, self.simds)

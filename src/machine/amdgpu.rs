@@ -1,8 +1,9 @@
 //! Reads figures from the AMDGPU back end's assembly and its comments.
 
-use super::occupancy::Block;
 use super::symbols::{Symbols, split_name, unquoted};
-use super::{Figures, Launch, Processor, number_after};
+use super::{Figures, number_after};
+use crate::target::Block;
+use crate::target::{Launch, Processor};
 
 const CUT_SHORT: &str = "the back end's assembly is cut short";
 
@@ -153,7 +154,8 @@ pub fn kernels(
 
 #[cfg(test)]
 mod tests {
-    use crate::gpu::{DEFINED_ELSEWHERE, Figures, MachineCode, Processor, Vendor};
+    use crate::machine::{DEFINED_ELSEWHERE, Figures, MachineCode};
+    use crate::target::{Processor, Vendor};
 
     const CODE: &str = "\t.amdgcn_target \"amdgcn-amd-amdhsa--gfx942\"\n\
         \t.type\tk,@function\nk:\n; %bb.0:\n\ts_mov_b32 s0, 0\n\t.p2align 6\n\

@@ -3,7 +3,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{DEFINED_ELSEWHERE, Processor};
+use super::DEFINED_ELSEWHERE;
+use crate::target::Processor;
 
 /// The most registers that an instruction can name, of either kind.
 const ONE_FILE: u32 = 256;
@@ -135,7 +136,7 @@ fn skip(text: &mut &str, prefix: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::gpu::Vendor;
+    use crate::target::Vendor;
 
     const SETS: &str = "\t.set f.num_vgpr, max(41, \".Lg, \\\"(.num_vgpr\")\n\t.set f.num_agpr, 3\n\
         \t.set \".Lg, \\\"(.num_vgpr\", max(9, amdgpu.max_num_vgpr)\n\t.set f.has_indirect_call, 0\n\

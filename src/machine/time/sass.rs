@@ -7,8 +7,8 @@
 use super::Pipe;
 use super::clock::COUNTERS;
 use super::code::{Block, Code, Event, Latency, Work};
-use crate::gpu::Timing;
-use crate::gpu::sass::{after_address, instruction};
+use crate::machine::sass::{after_address, instruction};
+use crate::target::Timing;
 
 /// An instruction of 128 bits has its control from this bit of its second word.
 const CONTROL_SHIFT: u32 = 41;

@@ -8,7 +8,7 @@ use super::odds::Odds;
 use super::region::{Part, Region};
 use super::scenario::Data;
 use super::{Cycles, Pipe, Scenario};
-use crate::gpu::Timing;
+use crate::target::Timing;
 
 /// Calls that lie deeper cost nothing, nor does a recursive one.
 const MAX_CALL_DEPTH: usize = 16;

@@ -1,24 +1,21 @@
-//! What is particular to a vendor: the table of processors, and the readers of machine code.
+//! The readers of machine code, and the model of time.
 
 mod amdgpu;
 mod cubin;
 mod figures;
 mod nvptx;
-mod occupancy;
-mod processor;
 mod ptx;
 mod ptxas;
 mod report;
 mod sass;
 mod symbols;
-mod table;
 mod time;
 
 use serde::{Deserialize, Serialize};
 
-pub use figures::{Figures, Occupancy};
-pub use occupancy::{Bounds, Launch};
-pub use processor::{Processor, Timing, Vendor};
+use crate::target::{Launch, Processor, Vendor};
+
+pub use figures::Figures;
 pub use ptxas::{Assembled, Ptxas};
 pub use time::{
     Cycles, GENERAL_BLOCK, GENERAL_SUFFIX, MANY_TRIPS, NARROW_BLOCK, Pipe, Scenario,

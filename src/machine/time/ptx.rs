@@ -1,7 +1,7 @@
 //! Reads the loops of PTX, with their trips and payloads, for those of the SASS to be matched with.
 
 use super::code::{Code, Work};
-use crate::gpu::ptx::opening;
+use crate::machine::ptx::opening;
 
 /// How many words of four bytes an access moves for each lane.
 fn words_moved(opcode: &str) -> f64 {

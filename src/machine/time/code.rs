@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::marks::{Mark, Version};
 use super::{Cycles, Pipe};
-use crate::gpu::symbols::unquoted;
+use crate::machine::symbols::unquoted;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Latency {

@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 use super::Pipe;
 use super::code::{Code, Event, Latency, Work};
 use super::divisions::skip_long_ways;
-use crate::gpu::Timing;
-use crate::gpu::symbols::split_name;
+use crate::machine::symbols::split_name;
+use crate::target::Timing;
 
 /// The counters, as gfx12 has them. Earlier processors have fewer, and share them.
 const LOADS: usize = 0;

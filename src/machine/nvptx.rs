@@ -1,10 +1,11 @@
 //! Makes figures from PTX, and from what ptxas and nvdisasm made of it.
 
-use super::occupancy::Block;
 use super::ptx::{Function, Ptx};
 use super::report::{self, Entry, Usage};
 use super::sass::{self, Listing};
-use super::{DEFINED_ELSEWHERE, Figures, Launch, MachineCode, Occupancy, Processor};
+use super::{DEFINED_ELSEWHERE, Figures, MachineCode};
+use crate::target::Block;
+use crate::target::{Launch, Occupancy, Processor};
 
 struct Outputs<'a> {
     ptx: Ptx<'a>,
@@ -117,7 +118,7 @@ pub fn kernels(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::gpu::Vendor;
+    use crate::target::Vendor;
 
     fn kernel_report(name: &str, spill_bytes: u32, usage: &str) -> String {
         let properties = function_report(name, spill_bytes);

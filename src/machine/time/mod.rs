@@ -25,7 +25,8 @@ mod walk;
 
 use rustc_hash::FxHashMap;
 
-use super::{MachineCode, Processor, Vendor};
+use super::MachineCode;
+use crate::target::{Processor, Vendor};
 pub use cycles::{Cycles, Pipe};
 use marks::Version;
 pub use marks::{GENERAL_BLOCK, GENERAL_SUFFIX, NARROW_BLOCK, loop_block_name, with_divisions};
