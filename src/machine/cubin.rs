@@ -22,7 +22,7 @@ const BARRIERS_SHIFT: u32 = 20;
 
 /// One section of a cubin.
 #[derive(Default)]
-pub struct Code<'a> {
+pub struct TextSection<'a> {
     pub bytes: &'a [u8],
     /// The directives that open its listing.
     heading: String,
@@ -36,7 +36,7 @@ fn name_at<'a>(names: &[(u64, &'a str)], offset: u64) -> Option<&'a str> {
     names.iter().find(|it| it.0 == offset).map(|it| it.1)
 }
 
-impl<'a> Code<'a> {
+impl<'a> TextSection<'a> {
     pub fn read(cubin: &'a [u8]) -> Option<Vec<Self>> {
         let file = ElfFile::<FileHeader64<LittleEndian>>::parse(cubin).ok()?;
         let kind = if file.kind() == ObjectKind::Relocatable { "ET_REL" } else { "ET_EXEC" };
@@ -115,10 +115,10 @@ fn jump(line: &str) -> Option<(&str, u64, &str)> {
 }
 
 /// For each of the codes that were listed together, its listing, if this is enough to make one.
-pub fn cut_apart(listing: &str, codes: &[&Code]) -> Vec<Option<String>> {
+pub fn cut_apart(listing: &str, codes: &[&TextSection]) -> Vec<Option<String>> {
     let lines: Vec<_> = listing.lines().collect();
     let (mut rest, mut start) = (&lines[..], 0);
-    let cut = |code: &&Code| {
+    let cut = |code: &&TextSection| {
         let end = start + code.bytes.len() as u64;
         let count = rest.iter().position(|line| address(line).is_some_and(|at| at >= end));
         let own;
@@ -132,8 +132,8 @@ pub fn cut_apart(listing: &str, codes: &[&Code]) -> Vec<Option<String>> {
 mod tests {
     use super::*;
 
-    fn code(functions: Vec<(u64, &str)>) -> Code<'_> {
-        Code { bytes: &[0; 32], functions, ..Code::default() }
+    fn code(functions: Vec<(u64, &str)>) -> TextSection<'_> {
+        TextSection { bytes: &[0; 32], functions, ..TextSection::default() }
     }
 
     #[test]

@@ -3,6 +3,7 @@
 mod amdgpu;
 mod cubin;
 mod figures;
+mod nvdisasm;
 mod nvptx;
 mod ptx;
 mod ptxas;
@@ -10,13 +11,15 @@ mod report;
 mod sass;
 mod symbols;
 mod time;
+mod tool;
 
 use serde::{Deserialize, Serialize};
 
 use crate::target::{Launch, Processor, Vendor};
 
 pub use figures::Figures;
-pub use ptxas::{Assembled, Ptxas};
+pub use nvdisasm::listings;
+pub use ptxas::{Assembled, Ptxas, ptx_processor};
 pub use time::{
     Cycles, GENERAL_BLOCK, GENERAL_SUFFIX, MANY_TRIPS, NARROW_BLOCK, Pipe, Scenario,
     loop_block_name, with_divisions,
