@@ -1,5 +1,6 @@
 """Build kernels as its users would, with and without gepsink."""
 
+import re
 import struct
 from collections import defaultdict
 from dataclasses import dataclass
@@ -19,6 +20,8 @@ DECISIONS = CACHE / "gpu-decisions"
 HEADER = struct.Struct("<40xQ12xH")
 SECTION, SYMBOL = struct.Struct("<4xI8xQQQI20x"), struct.Struct("<I2xHQQ")
 SYMBOL_TABLE = 2
+# A cubin's EIATTR_KPARAM_INFO up to its alignment and state space, for `.ptr .shared`.
+SHARED_PARAMETER = re.compile(rb"(\x04\x17\x0c\0{5}.{4}).\xf2", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,14 @@ def function_code(elf: bytes, symbol: str) -> bytes:
     raise ToolError(f"the binary has no {symbol}")
 
 
+def loadable(binary: bytes) -> bytes:
+    """CUDA's driver refuses a whole cubin if a kernel has an OpenCL `local` parameter.
+
+    This gives what ptxas writes for a plain integer there, with the same machine code.
+    """
+    return SHARED_PARAMETER.sub(lambda found: found[1] + b"\0\xf0", binary)
+
+
 def has_small_buffers(file: Path) -> bool:
     """Whether its launch keeps the promise. If not, the variant would fault."""
     launch = real_launch(file)
@@ -48,7 +59,7 @@ def has_small_buffers(file: Path) -> bool:
 
 def add(variants: dict[bytes, Variant], name: str, built: Built, choice: Any) -> None:
     """`choice` is the planner's record of the kernel, or of one of its trials."""
-    new = Variant([], built.binary)
+    new = Variant([], loadable(built.binary))
     if choice:
         new.plan = choice["plan_name"]
         if time := choice["modelled_time"]:
@@ -78,12 +89,12 @@ def compile_variants(
     if small := [file for file in planned if has_small_buffers(file)]:
         for file, built in build(small, SMALL_BUFFERS).items():
             add(variants[file], SMALL_BUFFERS, built, built.record)
-    losers: dict[int, dict[Path, Any]] = defaultdict(dict)
+    losers: dict[str, dict[Path, Any]] = defaultdict(dict)
     for file, choice in choices.items() if settings.has_every_plan else ():
         for trial in choice["tried"]:
             if trial["plan"] not in (0, choice["plan"]):
-                losers[trial["plan"]][file] = trial
-    for number, trials in sorted(losers.items()):
-        for file, built in build(list(trials), name := f"{FORCED}{number}").items():
+                losers[trial["plan_name"]][file] = trial
+    for plan, trials in sorted(losers.items()):
+        for file, built in build(list(trials), name := f"{FORCED}{plan}").items():
             add(variants[file], name, built, trials[file])
     return {file: list(found.values()) for file, found in variants.items()}

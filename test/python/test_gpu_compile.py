@@ -8,11 +8,12 @@ from pathlib import Path
 import pytest
 
 import mock_gpu
-from conftest import PLUGIN, ROOT, run
+from conftest import PLUGIN, ROOT, run, succeed
 from gepsink._harness.job import Job, Variant
 from gpu import jobs, manifest, packing
-from gpu.variants import DEFAULT, has_small_buffers
+from gpu.variants import DEFAULT, has_small_buffers, loadable
 from launches.signature import checked_symbol
+from tools import packages
 
 
 @pytest.fixture
@@ -75,6 +76,28 @@ pickle.dump(found, open("found", "wb"))
         assert launch.argument_bytes(addresses) == each.launch.argument_bytes(
             addresses, 0
         )
+
+
+def test_a_pointer_to_shared_memory_becomes_a_plain_parameter(folder):
+    def assemble(attributes):
+        (folder / "k.ptx").write_text(f"""
+            .version 8.0
+            .target sm_90
+            .address_size 64
+            .visible .entry k(.param .u64 .ptr .global out, .param .u64 {attributes} in) {{
+              .reg .b64 %r<3>;
+              ld.param.u64 %r0, [out];
+              ld.param.u64 %r1, [in];
+              ld.shared.u64 %r2, [%r1];
+              st.global.u64 [%r0], %r2;
+            }}
+        """)
+        ptxas = packages.nvidia_tools() / "ptxas"
+        succeed([ptxas, "-arch=sm_90", "k.ptx", "-o", "k.cubin"], cwd=folder)
+        return (folder / "k.cubin").read_bytes()
+
+    marked = assemble(".ptr .shared .align 8")
+    assert loadable(marked) == assemble("") != marked
 
 
 def test_a_launch_with_a_large_buffer_gets_no_promise():

@@ -11,9 +11,9 @@ import pytest
 import mock_gpu
 from conftest import ROOT, run
 from gepsink._harness.job import Job, Variant
-from gepsink._harness.outputs import values
+from gepsink._harness.outputs import difference, values
 from gepsink._harness.results import Outcome, Result, spearman, spread
-from gepsink._harness.workload import windows
+from gepsink._harness.workload import OUTPUT_BYTES, Snapshot, windows
 from gpu import manifest
 from launches.contents import encode
 from launches.description import Launch, Pointer, Shared
@@ -58,7 +58,7 @@ def launch(folder):
 
 
 def verdicts(result):
-    return re.findall(r"\| (finite|agrees|FAILED.*) \|\n", result.stdout)
+    return re.findall(r"\| (finite|agrees.*|FAILED.*) \|\n", result.stdout)
 
 
 @pytest.mark.parametrize(("target", "shared_start"), [("sm_90", 1152), ("gfx942", 128)])
@@ -119,8 +119,30 @@ def test_a_buffer_whose_order_varies_is_compared_by_its_sum(launch):
     loose = given(y=zeros("fp32", COUNT, "unordered"))
     result = launch([job("a", "slow", "reversed", "idle", launch=loose)])
     *agreeing, last = verdicts(result)
-    assert agreeing == ["finite", "agrees", "agrees"]
-    assert last.startswith("FAILED: y sums to 0, and stock's to 2")
+    assert agreeing == ["finite", "agrees", "agrees in sum"]
+    assert last.startswith("FAILED: y changes by 0, and stock's by 2")
+
+
+@pytest.mark.parametrize(
+    ("left", "fault"),
+    [
+        ([1002, 1001], None),
+        ([1000, 1000], "y changes by 0, and stock's by 3"),
+        ([1003, float("nan")], "y has 1 values that are not finite, not 0"),
+    ],
+)
+def test_large_values_hide_no_fault_in_a_buffer_whose_order_varies(left, fault):
+    snapshots = (
+        Snapshot({"y": encode(each, "fp32")}, [])
+        for each in ([1000, 1000], [1001, 1002], left)
+    )
+    assert difference({"y": zeros("fp32", 2, "unordered")}, *snapshots) == fault
+
+
+def test_an_output_that_is_not_read_in_full_says_so(launch):
+    large = given(y=output("fp32", OUTPUT_BYTES // 4 + 1))
+    result = launch([job("a", "slow", launch=large)])
+    assert "| agrees where sampled |" in result.stdout
 
 
 def test_each_launch_starts_from_the_same_data(launch):

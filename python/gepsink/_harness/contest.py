@@ -26,12 +26,14 @@ def check(workload: Workload, kernels: Mapping[str, Kernel]) -> Iterator[Record]
     for label, kernel in kernels.items():
         yield {"kind": "start", "variant": label}
         fault: str | None = "stock is unusable"
+        is_exact = True
         if is_usable:
             run = workload.run_afresh(kernel)
             if fault := outputs.stray_write(buffers, initial, run):
                 workload.reset(buffers)
             elif expected:
-                fault = outputs.difference(buffers, expected, run)
+                fault = outputs.difference(buffers, initial, expected, run)
+                is_exact = run.contents == expected.contents
             else:
                 fault = outputs.useless_output(buffers, initial, run)
             if not expected or label == CONTROL:
@@ -40,6 +42,8 @@ def check(workload: Workload, kernels: Mapping[str, Kernel]) -> Iterator[Record]
             "kind": "check",
             "variant": label,
             "fault": fault,
+            "is_exact": is_exact,
+            "is_sampled": workload.is_sampled,
             "registers": workload.driver.attribute(kernel.function, driver.REGISTERS),
             "scratch": workload.driver.attribute(kernel.function, driver.SCRATCH_BYTES),
         }

@@ -10,7 +10,7 @@ STOCK, CONTROL = "stock", "stock again"
 WARM, STREAMED = MODES = ("warm", "streamed")
 # A variant may have a time by the planner's model, and by the executor's for each mode.
 PLANNER = "planner"
-# Starts the names of plans that are forced, which differ from kernel to kernel.
+# Starts the names of plans that are forced, which only some kernels have.
 FORCED = "plan="
 
 

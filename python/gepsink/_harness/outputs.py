@@ -12,7 +12,7 @@ FORMATS = {"fp16": "e", "fp32": "f", "fp64": "d", "bf16": "f"}
 FORMATS |= {"i8": "b", "i16": "h", "i32": "i", "i64": "q"}
 FORMATS |= {"u8": "B", "u16": "H", "u32": "I", "u64": "Q"}
 CHUNK_BYTES = 1 << 16
-# For the sum of a buffer whose order varies.
+# For the change of a buffer whose order varies.
 TOLERANCE, SUMMED_BYTES = 0.01, 1 << 23
 
 
@@ -52,22 +52,38 @@ def useless_output(buffers: Buffers, initial: Snapshot, run: Snapshot) -> str | 
     return "wrote no finite value"
 
 
-def magnitude(data: bytes, element: str) -> float:
-    """Of a large buffer, only chunks at even distances count."""
-    step = CHUNK_BYTES * math.ceil(len(data) / SUMMED_BYTES)
-    chunks = (data[start : start + CHUNK_BYTES] for start in range(0, len(data), step))
-    return sum(sum(map(abs, filter(math.isfinite, values(c, element)))) for c in chunks)
+def movement(old: bytes, new: bytes, element: str) -> tuple[float, int]:
+    """How far the finite values moved in all, and how many values are not finite.
+
+    A sum of the values themselves would hide a small update of large ones. Of a large
+    buffer, only chunks at even distances count.
+    """
+    distance, lost = 0.0, 0
+    for start in range(0, len(old), CHUNK_BYTES * math.ceil(len(old) / SUMMED_BYTES)):
+        chunks = (values(it[start : start + CHUNK_BYTES], element) for it in (old, new))
+        for before, after in zip(*chunks, strict=True):
+            if math.isfinite(after):
+                distance += abs(after - before if math.isfinite(before) else after)
+            else:
+                lost += 1
+    return distance, lost
 
 
-def difference(buffers: Buffers, stock: Snapshot, run: Snapshot) -> str | None:
+def difference(
+    buffers: Buffers, initial: Snapshot, stock: Snapshot, run: Snapshot
+) -> str | None:
     for name, buffer in buffers.items():
         want, got, element = stock.contents[name], run.contents[name], buffer.element
         if want == got:
             continue
         if buffer.role == "unordered":
-            sums = magnitude(want, element), magnitude(got, element)
-            if not math.isclose(*sums, rel_tol=TOLERANCE):
-                return f"{name} sums to {sums[1]:.6g}, and stock's to {sums[0]:.6g}"
+            (wanted, stock_lost), (moved, lost) = (
+                movement(initial.contents[name], it, element) for it in (want, got)
+            )
+            if lost != stock_lost:
+                return f"{name} has {lost} values that are not finite, not {stock_lost}"
+            if not math.isclose(wanted, moved, rel_tol=TOLERANCE):
+                return f"{name} changes by {moved:.6g}, and stock's by {wanted:.6g}"
             continue
         pairs = (p for p in changes(want, got, element) if not all(map(math.isnan, p)))
         if pair := next(pairs, None):

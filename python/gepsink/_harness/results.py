@@ -22,6 +22,9 @@ class Outcome:
         default_factory=lambda: {mode: [] for mode in MODES}
     )
     is_late: bool = False
+    # Whether the bits that were read back are stock's, and whether some were not read.
+    is_exact: bool = True
+    is_sampled: bool = False
 
 
 @dataclass
@@ -49,7 +52,8 @@ def collect(job: Job, records: Iterable[Record]) -> Result:
         if kind == "check":
             outcome = outcomes[label]
             outcome.fault, outcome.registers = record["fault"], record["registers"]
-            outcome.scratch = record["scratch"]
+            outcome.scratch, outcome.is_exact = record["scratch"], record["is_exact"]
+            outcome.is_sampled = record["is_sampled"]
         elif kind == "turn":
             outcome = outcomes[label]
             outcome.milliseconds[record["mode"]].append(fmean(record["milliseconds"]))

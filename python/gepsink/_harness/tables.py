@@ -27,6 +27,7 @@ def verdict(result: Result, outcome: Outcome) -> str:
     if outcome.fault:
         return f"FAILED: {outcome.fault}"
     text = "finite" if outcome is result.outcomes[0] else "agrees"
+    text += " in sum" * (not outcome.is_exact) + " where sampled" * outcome.is_sampled
     return text + "; the host was late" * outcome.is_late
 
 

@@ -99,6 +99,12 @@ class Workload:
             kernel.function, self.sizes, self.shared_bytes, kernel.arguments
         )
 
+    @property
+    def is_sampled(self) -> bool:
+        """Whether a snapshot lacks some of what the kernel may write."""
+        written = (it for it in self.buffers.values() if it.role != "input")
+        return any(buffer.size > OUTPUT_BYTES for buffer in written)
+
     def snapshot(self) -> Snapshot:
         self.driver.wait()
         read, intact = self.driver.read, bytes([POISON]) * GUARD_BYTES
