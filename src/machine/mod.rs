@@ -1,29 +1,26 @@
 //! The readers of machine code, and the model of time.
+//!
+//! Each text has one reader and is read once, into a [`ParsedCode`]. That has what each kernel takes
+//! of a processor, for its figures, and the [flow](flow) of control, for its time.
 
 mod amdgpu;
-mod cubin;
-mod figures;
-mod nvdisasm;
-mod nvptx;
-mod ptx;
-mod ptxas;
-mod report;
-mod sass;
-mod symbols;
+mod cycles;
+mod flow;
+mod kernel;
+mod marks;
+mod nvidia;
 mod time;
-mod tool;
 
 use serde::{Deserialize, Serialize};
 
 use crate::target::{Launch, Processor, Vendor};
+use flow::Flow;
 
-pub use figures::Figures;
-pub use nvdisasm::listings;
-pub use ptxas::{Assembled, Ptxas, ptx_processor};
-pub use time::{
-    Cycles, GENERAL_BLOCK, GENERAL_SUFFIX, MANY_TRIPS, NARROW_BLOCK, Pipe, Scenario,
-    loop_block_name, with_divisions,
-};
+pub use cycles::{Cycles, Pipe};
+pub use kernel::{Figures, KernelCode};
+pub use marks::{GENERAL_BLOCK, GENERAL_SUFFIX, NARROW_BLOCK, loop_block_name, with_divisions};
+pub use nvidia::{Assembled, Ptxas, listings, ptx_processor};
+pub use time::{MANY_TRIPS, Scenario};
 
 /// The error for code that calls a function which is not in it.
 pub const DEFINED_ELSEWHERE: &str = "its figures depend on a function that is defined elsewhere";
@@ -38,25 +35,40 @@ pub struct MachineCode {
     pub nvdisasm: String,
 }
 
+pub struct ParsedCode<'a> {
+    /// Sorted by name.
+    pub kernels: Vec<KernelCode>,
+    flow: Flow<'a>,
+    /// That of the PTX, which has the trips of the loops.
+    source: Option<Flow<'a>>,
+    processor: &'a Processor,
+}
+
 impl MachineCode {
-    /// The name and figures of each kernel, sorted by name. Registers, spills and occupancy are the
-    /// kernel's own, with what it calls. Instructions are those of the whole code.
+    pub fn parse<'a>(&'a self, processor: &'a Processor) -> Result<ParsedCode<'a>, String> {
+        let mut parsed = match processor.vendor {
+            Vendor::Amd => amdgpu::parse(&self.assembly, processor)?,
+            Vendor::Nvidia => nvidia::parse(self, processor)?,
+        };
+        parsed.kernels.sort_by(|one, other| one.name.cmp(&other.name));
+        Ok(parsed)
+    }
+
+    /// The name and figures of each kernel, sorted by name.
     pub fn kernels(
         &self,
         processor: &Processor,
         launch: Option<Launch>,
     ) -> Result<Vec<(String, Figures)>, String> {
-        let mut kernels = match processor.vendor {
-            Vendor::Amd => amdgpu::kernels(&self.assembly, processor, launch)?,
-            Vendor::Nvidia => nvptx::kernels(self, processor, launch)?,
-        };
-        kernels.sort_by(|(one, _), (other, _)| one.cmp(other));
-        Ok(kernels)
+        let kernels = self.parse(processor)?.kernels;
+        Ok(kernels.iter().map(|it| (it.name.clone(), it.figures(launch))).collect())
     }
 
-    /// What the model of time makes of each of these kernels, in each of [`Scenario::all`].
+    /// The times of these, which must be all the kernels.
     pub fn times(&self, processor: &Processor, kernels: &[&str]) -> Vec<Vec<Cycles>> {
-        time::times(self, processor, kernels)
+        let Ok(mut parsed) = self.parse(processor) else { return Vec::new() };
+        parsed.kernels.sort_by_key(|it| kernels.iter().position(|name| *name == it.name));
+        parsed.times()
     }
 }
 

@@ -4,5 +4,5 @@ mod occupancy;
 mod processor;
 mod table;
 
-pub use occupancy::{Block, Bounds, Launch, Occupancy};
+pub use occupancy::{Bounds, Footprint, Launch, Occupancy};
 pub use processor::{Processor, Timing, Vendor};

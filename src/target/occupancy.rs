@@ -58,7 +58,7 @@ impl fmt::Display for Occupancy {
 
 /// What one block takes of a unit, besides registers.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Block {
+pub struct Footprint {
     pub threads: u32,
     /// Static and dynamic.
     pub shared_bytes: u32,
@@ -79,7 +79,7 @@ impl Processor {
     }
 
     /// The blocks that a unit has room for, registers aside. At least one.
-    pub fn block_limit(&self, block: Block) -> u32 {
+    pub fn block_limit(&self, block: Footprint) -> u32 {
         let shared = block.shared_bytes.saturating_add(self.reserved_shared_bytes);
         let resources = [
             (self.shared_bytes / self.shared_granule, shared.div_ceil(self.shared_granule)),
@@ -91,7 +91,7 @@ impl Processor {
     }
 
     /// In whole blocks. One that is too large to launch stands for the largest that can be.
-    pub fn occupancy(&self, wave_limit: u32, block: Block) -> Occupancy {
+    pub fn occupancy(&self, wave_limit: u32, block: Footprint) -> Occupancy {
         let room = wave_limit.max(1) * self.simds;
         let waves = block.threads.div_ceil(self.lanes).clamp(1, room);
         Occupancy::new(self.block_limit(block).min(room / waves) * waves, self.simds)
@@ -125,8 +125,8 @@ impl Processor {
 mod tests {
     use super::*;
 
-    fn block(threads: u32, shared_bytes: u32) -> Block {
-        Block { threads, shared_bytes, ..Block::default() }
+    fn block(threads: u32, shared_bytes: u32) -> Footprint {
+        Footprint { threads, shared_bytes, ..Footprint::default() }
     }
 
     #[test]

@@ -2,8 +2,7 @@
 
 use std::collections::VecDeque;
 
-/// NVIDIA's scoreboards. AMD's counters are fewer.
-pub const COUNTERS: usize = 6;
+use crate::machine::flow::COUNTERS;
 
 #[derive(Clone, Default)]
 pub struct Clock {

@@ -7,73 +7,79 @@
 //! It sees no address, so it knows neither what caches hold nor bank conflicts. `docs/model.md` says
 //! how well it does.
 
-mod amdgpu;
 mod clock;
-mod code;
-mod cycles;
-mod divisions;
-mod marks;
+mod nest;
 mod odds;
-mod ptx;
-mod region;
-mod sass;
 mod scenario;
 #[cfg(test)]
 mod tests;
 mod unrolling;
-mod walk;
+mod wave;
 
 use rustc_hash::FxHashMap;
 
-use super::MachineCode;
-use crate::target::{Processor, Vendor};
-pub use cycles::{Cycles, Pipe};
-use marks::Version;
-pub use marks::{GENERAL_BLOCK, GENERAL_SUFFIX, NARROW_BLOCK, loop_block_name, with_divisions};
-use region::Region;
+use super::marks::Version;
+use super::{Cycles, ParsedCode, Pipe};
+use nest::Nest;
+use scenario::{Data, TRIPS};
 pub use scenario::{MANY_TRIPS, Scenario};
 use unrolling::Sources;
-use walk::Walk;
+use wave::{Conditions, Wave};
 
-/// For each kernel, its cycles in each of [`Scenario::all`].
-pub(super) fn times(
-    machine: &MachineCode,
-    processor: &Processor,
-    kernels: &[&str],
-) -> Vec<Vec<Cycles>> {
-    let timing = &processor.timing;
-    let (code, sources) = match processor.vendor {
-        Vendor::Amd => (amdgpu::read(&machine.assembly, timing), None),
-        Vendor::Nvidia => {
-            (sass::read(&machine.nvdisasm, timing), Some(Sources::read(&machine.assembly)))
-        }
-    };
-    // A listing of raw code has no names, and one kernel.
-    let entries: Vec<_> = kernels.iter().map(|name| code.find_kernel(name).unwrap_or(0)).collect();
-    let functions = |version| {
-        let mut regions = FxHashMap::default();
-        for entry in entries.iter().copied().chain(code.callees()) {
-            regions.entry(entry).or_insert_with(|| {
-                let mut region = Region::function(&code, entry, version);
-                sources.iter().for_each(|sources| sources.assign(&mut region, &code));
-                region
-            });
-        }
-        regions
-    };
-    let narrow = functions(Version::Narrow);
-    let general = code.has_guard().then(|| functions(Version::General));
-    let walk = |entry, scenario: Scenario| {
-        let regions = general.as_ref().filter(|_| scenario.version == Version::General);
-        let idle = (Scenario { busy: 0.0, ..scenario }, scenario.idle_waves);
-        let mut mean = Cycles::default();
-        for (wave, share) in [(scenario, 1.0 - idle.1), idle].into_iter().filter(|it| it.1 > 0.0) {
-            mean.add(
-                Walk::new(&code, regions.unwrap_or(&narrow), timing, wave).kernel(entry),
-                share,
-            );
-        }
-        mean
-    };
-    entries.iter().map(|&entry| Scenario::all().map(|it| walk(entry, it)).collect()).collect()
+impl ParsedCode<'_> {
+    /// For each of the kernels, its cycles in each of [`Scenario::all`].
+    pub fn times(&self) -> Vec<Vec<Cycles>> {
+        let (flow, timing) = (&self.flow, &self.processor.timing);
+        let entries = || self.kernels.iter().map(|kernel| kernel.entry);
+        let sources = self.source.as_ref().map(Sources::new);
+        let functions = |version| {
+            let mut nests = FxHashMap::default();
+            for entry in entries().chain(flow.callees()) {
+                nests.entry(entry).or_insert_with(|| {
+                    let mut nest = Nest::function(flow, entry, version);
+                    sources.iter().for_each(|sources| sources.assign(&mut nest, flow));
+                    nest
+                });
+            }
+            nests
+        };
+        let narrow = functions(Version::Narrow);
+        let general = flow.has_guard().then(|| functions(Version::General));
+
+        let mut walked: Vec<((usize, Conditions), Cycles)> = Vec::new();
+        let mut walk = |entry, scenario: Scenario, busy| {
+            let (version, nests) = match (scenario.version, &general) {
+                (Version::General, Some(general)) => (Version::General, general),
+                _ => (Version::Narrow, &narrow),
+            };
+            let runs_alike =
+                |&trips: &_| nests.values().all(|it| it.runs_alike(trips, scenario.trips));
+            let trips = TRIPS.into_iter().find(runs_alike).unwrap_or(scenario.trips);
+            let load_latency = match scenario.data {
+                Data::InL1 => timing.near_latency,
+                Data::InL2 => timing.cache_latency,
+                Data::Far | Data::Streamed => timing.memory_latency,
+            };
+            let conditions = Conditions { trips, load_latency, busy, version };
+            if let Some(&(_, cycles)) = walked.iter().rfind(|it| it.0 == (entry, conditions)) {
+                return cycles;
+            }
+            let mut cycles = Wave::new(flow, nests, conditions).function(entry);
+            cycles.lone += f64::from(timing.start);
+            walked.push(((entry, conditions), cycles));
+            cycles
+        };
+        let mut mean = |entry, scenario: Scenario| {
+            let mut mean = Cycles::default();
+            let waves = [(scenario.busy, 1.0 - scenario.idle_waves), (0.0, scenario.idle_waves)];
+            for (busy, share) in waves.into_iter().filter(|it| it.1 > 0.0) {
+                mean.add(walk(entry, scenario, busy), share);
+            }
+            if scenario.data != Data::Streamed {
+                mean[Pipe::Memory] = 0.0;
+            }
+            mean
+        };
+        entries().map(|entry| Scenario::all().map(|it| mean(entry, it)).collect()).collect()
+    }
 }

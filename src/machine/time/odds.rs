@@ -2,12 +2,11 @@
 //!
 //! A busy wave takes a side in proportion to the payload that only that side has. So a guard, a
 //! bounds check or an early exit lets it through, and a small side beside a large one counts for
-//! little. An idle wave does the opposite, and a [`Scenario`] is a blend of the two. No plan changes the
+//! little. An idle wave does the opposite, and a scenario is a blend of the two. No plan changes the
 //! payload, so all plans are weighed along the same paths.
 
-use super::Scenario;
-use super::code::{Code, Event};
-use super::region::{Part, Region};
+use super::nest::{Nest, Part};
+use crate::machine::flow::{Event, Flow};
 
 /// What a cycle weighs beside a unit of payload. It decides between sides that have none.
 const CYCLE: f64 = 1e-4;
@@ -38,22 +37,22 @@ fn share_out(weights: Vec<f64>, busy: f64) -> Vec<f64> {
 }
 
 impl Odds {
-    pub fn new(region: &Region, code: &Code, scenario: Scenario) -> Self {
-        let end = region.nodes.len();
+    pub fn new(nest: &Nest, flow: &Flow, trips: (u32, u32), busy: f64) -> Self {
+        let end = nest.nodes.len();
         // From each node on: the heaviest path, and the first node that all paths pass.
         let (mut heaviest, mut joins) = (vec![0.0; end + 1], vec![end; end + 1]);
         let (mut chances, mut loops) = (Vec::new(), Vec::new());
-        for (number, node) in region.nodes.iter().enumerate().rev() {
+        for (number, node) in nest.nodes.iter().enumerate().rev() {
             let (own, inner) = match &node.part {
                 Part::Block(block) => {
-                    let block = &code.blocks[*block];
+                    let block = &flow.blocks[*block];
                     let calls =
                         block.events.iter().filter(|it| matches!(it, Event::Call(_))).count();
                     (block.payload.total() + CALL * calls as f64 + CYCLE * block.issued(), None)
                 }
                 Part::Loop(inner) => {
-                    let odds = Self::new(inner, code, scenario);
-                    (odds.payload * inner.runs(scenario), Some(odds))
+                    let odds = Self::new(inner, flow, trips, busy);
+                    (odds.payload * inner.runs(trips), Some(odds))
                 }
                 Part::Nothing => (0.0, None),
             };
@@ -65,8 +64,7 @@ impl Odds {
             };
             let join = node.successors.iter().copied().reduce(meet).unwrap_or(end);
             let onward = || node.successors.iter().map(|&to| heaviest[to]);
-            chances
-                .push(share_out(onward().map(|it| it - heaviest[join]).collect(), scenario.busy));
+            chances.push(share_out(onward().map(|it| it - heaviest[join]).collect(), busy));
             loops.push(inner);
             joins[number] = join;
             heaviest[number] = own + onward().fold(0.0, f64::max);

@@ -1,6 +1,6 @@
 //! The one table of what a compiler can't know of a launch.
 
-use super::marks::Version;
+use crate::machine::marks::Version;
 
 /// The most trips that a loop is assumed to have.
 pub const MANY_TRIPS: u32 = 1024;

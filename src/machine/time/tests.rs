@@ -1,8 +1,11 @@
 //! The model on small listings, whose cycles can be worked out by hand.
 
-use super::scenario::{Data, STREAMED, TRIPS, WARM};
+use super::scenario::{STREAMED, WARM};
 use super::*;
 use crate::ir::Trips;
+use crate::machine::MachineCode;
+use crate::machine::marks::*;
+use crate::target::{Processor, Vendor};
 use Pipe::*;
 
 /// A kernel's cycles in one kind of launch, at each of [`TRIPS`].
@@ -13,17 +16,20 @@ fn in_launch(all: &[Cycles], launch: Scenario) -> ByTrips {
     TRIPS.map(|trips| all[place(trips).expect("the table has it")])
 }
 
+/// It makes a kernel of the function before it.
+const INFO: &str = "; Kernel info:\n; NumVgprs: 1\n; ScratchSize: 0\n; Occupancy: 8\n";
+
 /// One instruction or label for each part between bars. A wave's start is left out.
 fn amd_in(processor: &str, launch: Scenario, code: &str) -> ByTrips {
     let line = |it: &str| {
         if it.starts_with(['.', '\t']) { format!("{it}\n") } else { format!("\t{it}\n") }
     };
     let text: String = code.split('|').map(|it| line(it.trim_matches([' ', '\n']))).collect();
-    let assembly = format!("\t.type\tk,@function\n{text}");
+    let assembly = format!("\t.type\tk,@function\n{INFO}{text}");
     let code = MachineCode { assembly, ..MachineCode::default() };
     let processor = Processor::new(Vendor::Amd, processor);
     let start = f64::from(processor.timing.start);
-    in_launch(&code.times(processor, &["k"])[0], launch)
+    in_launch(&code.parse(processor).unwrap().times()[0], launch)
         .map(|it| Cycles { lone: it.lone - start, ..it })
 }
 
@@ -104,7 +110,7 @@ fn a_wave_runs_one_version_alone() {
 fn the_general_version_keeps_the_trips_of_its_loops() {
     let trips = Trips { exact: Some(9), most: None };
     let name = with_divisions(&(loop_block_name(3, trips) + GENERAL_SUFFIX), 8, 2);
-    let mark = |name: &str| marks::Mark::of_label(&format!(".LBB0_1: ; %{name}"));
+    let mark = |name: &str| Mark::of_label(&format!(".LBB0_1: ; %{name}"));
     assert_eq!(mark(&name).map(|it| (it.trips, it.divisions)), Some((Some(trips), 2)));
     assert_eq!(["gepsink.3.9.0.preheader", "gepsink.guard", "Flow"].map(mark), [None; 3]);
 }
@@ -213,10 +219,11 @@ fn a_call_costs_what_its_callee_does_and_recursion_ends() {
 
 #[test]
 fn a_kernel_with_a_quoted_name_is_found() {
-    let assembly =
-        format!("\t.type\ta,@function\n\t{ADD}\n\t.type\t\"b c\",@function\n\t{ADD}\n\t{ADD}\n");
+    let assembly = format!(
+        "\t.type\tc,@function\n\t{ADD}\n{INFO}\t.type\t\"a b\",@function\n\t{ADD}\n\t{ADD}\n{INFO}"
+    );
     let code = MachineCode { assembly, ..MachineCode::default() };
-    let times = code.times(Processor::new(Vendor::Amd, "gfx942"), &["b c", "a"]);
+    let times = code.parse(Processor::new(Vendor::Amd, "gfx942")).unwrap().times();
     assert_eq!([times[0][0][Vector], times[1][0][Vector]], [8.0, 4.0]);
 }
 
@@ -252,10 +259,15 @@ fn sass(text: &str, stall: u64, result: Option<u64>, waits: u64) -> String {
     format!("  /*0010*/  {text} ;  /* 0x0000000000000000 */\n  /* {:#018x} */\n", control << 41)
 }
 
-fn nvidia(ptx: &str, nvdisasm: String) -> ByTrips {
-    let assembly = format!(".visible .entry k(\n)\n{{\n{ptx}\n}}\n");
-    let code = MachineCode { assembly, nvdisasm, ..MachineCode::default() };
-    in_launch(&code.times(Processor::new(Vendor::Nvidia, "sm_90"), &["k"])[0], WARM)
+fn nvidia(ptx: &str, listing: String) -> ByTrips {
+    let code = MachineCode {
+        assembly: format!(".visible .entry k(\n)\n{{\n{ptx}\n}}\n"),
+        ptxas: "Compiling entry function 'k'\nFunction properties for k\n\
+                0 bytes spill stores\ninfo : Used 8 registers\n"
+            .to_owned(),
+        nvdisasm: listing + ".L_x_99:\n/*0ff0*/ BRA `(.L_x_99);\n",
+    };
+    in_launch(&code.parse(Processor::new(Vendor::Nvidia, "sm_90")).unwrap().times()[0], WARM)
 }
 
 #[test]

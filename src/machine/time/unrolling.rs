@@ -5,11 +5,10 @@
 //! with the PTX's loop of which it is most nearly a multiple, and runs that many times less often.
 //! It then does all the work, so the copies that ptxas makes for left-over trips are left out.
 
-use super::code::{Code, Payload};
-use super::marks::Version;
-use super::ptx;
-use super::region::{Part, Region};
+use super::nest::{Nest, Part};
 use crate::ir::Trips;
+use crate::machine::flow::{Flow, Payload};
+use crate::machine::marks::Version;
 
 /// ptxas drops some accesses, and expands a division into products. A match may be off by this
 /// much, as a mean over the kinds of work.
@@ -49,22 +48,21 @@ impl Source {
 }
 
 impl Sources {
-    pub fn read(text: &str) -> Self {
-        let (code, entries) = ptx::read(text);
+    pub fn new(ptx: &Flow) -> Self {
         let mut sources = Self(Vec::new());
-        for entry in entries {
-            Region::function(&code, entry, Version::Narrow)
+        for entry in ptx.functions() {
+            Nest::function(ptx, entry, Version::Narrow)
                 .loops()
-                .for_each(|it| _ = sources.add(it, &code));
+                .for_each(|it| _ = sources.add(it, ptx));
         }
         sources
     }
 
     /// Returns the payload of all its trips, if ptxas could unroll it wholly.
-    fn add(&mut self, cycle: &Region, code: &Code) -> Option<Payload> {
-        let inner: Vec<_> = cycle.loops().map(|inner| self.add(inner, code)).collect();
-        let (number, own, trips) = (self.0.len(), cycle.payload(code), cycle.trips);
-        let is_rolled = cycle.blocks().any(|block| code.blocks[block].is_rolled);
+    fn add(&mut self, cycle: &Nest, flow: &Flow) -> Option<Payload> {
+        let inner: Vec<_> = cycle.loops().map(|inner| self.add(inner, flow)).collect();
+        let (number, own, trips) = (self.0.len(), cycle.payload(flow), cycle.trips);
+        let is_rolled = cycle.blocks().any(|block| flow.blocks[block].is_rolled);
         self.0.push(Source {
             number,
             payload: own,
@@ -94,12 +92,12 @@ impl Sources {
     }
 
     /// Gives the loops of the SASS their trips.
-    pub fn assign(&self, region: &mut Region, code: &Code) {
+    pub fn assign(&self, nest: &mut Nest, flow: &Flow) {
         let mut matched = Vec::new();
-        for (place, node) in region.nodes.iter_mut().enumerate() {
+        for (place, node) in nest.nodes.iter_mut().enumerate() {
             let Part::Loop(inner) = &mut node.part else { continue };
-            self.assign(inner, code);
-            if let Some((source, factor, trips)) = self.best(inner.payload(code)) {
+            self.assign(inner, flow);
+            if let Some((source, factor, trips)) = self.best(inner.payload(flow)) {
                 (inner.trips, inner.unrolled) = (trips, factor);
                 matched.push((place, source, factor));
             }
@@ -110,19 +108,19 @@ impl Sources {
                 trips < factor && off <= TOLERANCE / 2.0
             };
             // The copies come next, or just before, with at most blocks of no payload between.
-            let is_next = |place: &usize| match &region.nodes[*place].part {
-                Part::Block(block) if code.blocks[*block].payload.total() == 0.0 => Some(None),
-                Part::Block(block) => is_copy(code.blocks[*block].payload).then_some(Some(*place)),
+            let is_next = |place: &usize| match &nest.nodes[*place].part {
+                Part::Block(block) if flow.blocks[*block].payload.total() == 0.0 => Some(None),
+                Part::Block(block) => is_copy(flow.blocks[*block].payload).then_some(Some(*place)),
                 Part::Loop(_) => {
                     let other = matched.iter().find(|other| other.0 == *place)?;
                     (other.1.number == source.number && other.2 < factor).then_some(Some(*place))
                 }
                 Part::Nothing => Some(None),
             };
-            let after = (main + 1..region.nodes.len()).map_while(|place| is_next(&place));
+            let after = (main + 1..nest.nodes.len()).map_while(|place| is_next(&place));
             let before = (0..main).rev().map_while(|place| is_next(&place));
             let copies: Vec<_> = after.chain(before).flatten().collect();
-            copies.into_iter().for_each(|place| region.nodes[place].part = Part::Nothing);
+            copies.into_iter().for_each(|place| nest.nodes[place].part = Part::Nothing);
         }
     }
 }

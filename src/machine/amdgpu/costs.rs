@@ -1,11 +1,9 @@
-//! Reads costs and waits from the AMDGPU back end's assembly.
+//! What each AMDGPU instruction costs, what it waits for, and where it goes.
 
 use rustc_hash::FxHashMap;
 
-use super::Pipe;
-use super::code::{Code, Event, Latency, Work};
-use super::divisions::skip_long_ways;
-use crate::machine::symbols::split_name;
+use crate::machine::Pipe;
+use crate::machine::flow::{Event, Flow, Latency, Work};
 use crate::target::Timing;
 
 /// The counters, as gfx12 has them. Earlier processors have fewer, and share them.
@@ -87,8 +85,8 @@ fn vector_passes(opcode: &str, timing: &Timing) -> u32 {
     }
 }
 
-struct Reader<'a> {
-    code: Code<'a>,
+pub struct Decoder<'a> {
+    pub flow: Flow<'a>,
     timing: &'a Timing,
     scalar_counter: usize,
     /// The function or label whose address each scalar register was last given, and the last of
@@ -102,29 +100,31 @@ fn first_register(operand: &str) -> &str {
     operand.trim_start_matches([' ', 's', '[']).split([':', ',', ' ']).next().unwrap_or("")
 }
 
-impl<'a> Reader<'a> {
-    fn line(&mut self, line: &'a str) {
-        if line.starts_with(".LBB") || line.starts_with("; %bb.") {
-            self.code.marked_label(line);
-        } else if let Some((name, ",@function")) = line.strip_prefix("\t.type\t").map(split_name) {
-            self.code.function(name);
-        } else if let Some(text) = line.strip_prefix('\t') {
-            let (text, comment) = text.split_once(" ; ").unwrap_or((text, ""));
-            let (opcode, operands) = text.trim().split_once(' ').unwrap_or((text.trim(), ""));
-            match opcode.split_once('_').map_or("", |(family, _)| family) {
-                "s" => self.scalar(opcode, operands),
-                "v" => self.vector(opcode, operands),
-                "ds" | "global" | "flat" | "buffer" | "tbuffer" | "image" | "scratch" => {
-                    self.access(opcode, comment.contains("Spill") || comment.contains("Reload"))
-                }
-                _ => {}
+impl<'a> Decoder<'a> {
+    pub fn new(assembly: &str, timing: &'a Timing) -> Self {
+        Self {
+            flow: Flow::default(),
+            timing,
+            scalar_counter: if assembly.contains("\ts_wait_kmcnt") { SCALAR_LOADS } else { LDS },
+            addresses: FxHashMap::default(),
+            last_address: None,
+        }
+    }
+
+    pub fn add(&mut self, unit: &str, opcode: &str, operands: &'a str, comment: &str) {
+        match unit {
+            "s" => self.scalar(opcode, operands),
+            "v" => self.vector(opcode, operands),
+            "ds" | "global" | "flat" | "buffer" | "tbuffer" | "image" | "scratch" => {
+                self.access(opcode, comment.contains("Spill") || comment.contains("Reload"))
             }
+            _ => {}
         }
     }
 
     fn vector(&mut self, opcode: &str, operands: &str) {
         let (block, cycles) =
-            (self.code.last(), vector_passes(opcode, self.timing) * self.timing.pass);
+            (self.flow.last(), vector_passes(opcode, self.timing) * self.timing.pass);
         block.issue(cycles);
         block.hold(Pipe::Vector, cycles);
         let is_float = ["_f16", "_f32", "_f64"].iter().any(|kind| opcode.contains(kind));
@@ -138,7 +138,7 @@ impl<'a> Reader<'a> {
     }
 
     fn access(&mut self, opcode: &str, is_spill: bool) {
-        let (words, timing, block) = (words_moved(opcode), self.timing, self.code.last());
+        let (words, timing, block) = (words_moved(opcode), self.timing, self.flow.last());
         let is_store = opcode.contains("store") || opcode.contains("write");
         let counter = if is_store && timing.has_store_counter { STORES } else { LOADS };
         let cached = Latency::Cycles(timing.cache_latency);
@@ -164,7 +164,7 @@ impl<'a> Reader<'a> {
     }
 
     fn scalar(&mut self, opcode: &str, operands: &'a str) {
-        let (block, pass) = (self.code.last(), self.timing.pass);
+        let (block, pass) = (self.flow.last(), self.timing.pass);
         if opcode.starts_with("s_wait") {
             let wait = |(counter, left)| Event::Wait { counter, left };
             return block.events.extend(waits(opcode, operands).into_iter().map(wait));
@@ -187,20 +187,20 @@ impl<'a> Reader<'a> {
         let last = operands.rsplit(", ").next().unwrap_or("").trim();
         let held = self.addresses.get(first_register(last)).copied();
         match opcode.replace("_pc_i64", "pc_b64").as_str() {
-            "s_branch" => self.code.branch([last], false),
-            "s_trap" => self.code.last().traps = true,
-            "s_endpgm" => self.code.branch([], false),
+            "s_branch" => self.flow.branch([last], false),
+            "s_trap" => self.flow.last().traps = true,
+            "s_endpgm" => self.flow.branch([], false),
             "s_swappc_b64" => {
-                self.code.last().events.extend(held.or(self.last_address).map(Event::Call))
+                self.flow.last().events.extend(held.or(self.last_address).map(Event::Call))
             }
             // A branch that is too long for an offset, a tail call, or a return.
             "s_setpc_b64" => {
                 self.addresses.remove(first_register(last));
                 let label = held.filter(|name| name.starts_with(".LBB"));
-                self.code.last().events.extend(held.filter(|_| label.is_none()).map(Event::Call));
-                self.code.branch(label, false);
+                self.flow.last().events.extend(held.filter(|_| label.is_none()).map(Event::Call));
+                self.flow.branch(label, false);
             }
-            other if other.starts_with("s_cbranch") => self.code.branch([last], true),
+            other if other.starts_with("s_cbranch") => self.flow.branch([last], true),
             other if other.starts_with("s_add") => {
                 let source = operands.splitn(3, ", ").nth(2).unwrap_or("");
                 let function = source.rsplit_once("@rel").or(source.rsplit_once("@gotpcrel"));
@@ -213,18 +213,4 @@ impl<'a> Reader<'a> {
             _ => {}
         }
     }
-}
-
-pub fn read<'a>(assembly: &'a str, timing: &'a Timing) -> Code<'a> {
-    let mut reader = Reader {
-        code: Code::new(),
-        timing,
-        scalar_counter: if assembly.contains("\ts_wait_kmcnt") { SCALAR_LOADS } else { LDS },
-        addresses: FxHashMap::default(),
-        last_address: None,
-    };
-    assembly.lines().for_each(|line| reader.line(line));
-    let mut code = reader.code.finish();
-    skip_long_ways(&mut code, timing.pass);
-    code
 }

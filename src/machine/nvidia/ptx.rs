@@ -1,6 +1,9 @@
-//! Reads from PTX what ptxas doesn't report: kernels, their bounds and what they refer to.
+//! Reads from PTX what ptxas doesn't report: kernels, their bounds and what they refer to, and the
+//! trips and payloads of loops, for those of the SASS to be matched with.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::machine::flow::{Flow, Work};
 
 const CUT_SHORT: &str = "the back end's PTX is cut short";
 const LINKAGES: &[&str] = &[".visible ", ".weak ", ".extern ", ".common "];
@@ -8,7 +11,7 @@ const LINKAGES: &[&str] = &[".visible ", ".weak ", ".extern ", ".common "];
 const SYSTEM_CALLS: &[&str] = &["vprintf", "malloc", "free", "__assertfail"];
 
 /// The lines hold no comments.
-pub struct Function<'a> {
+pub struct PtxFunction<'a> {
     pub name: &'a str,
     pub is_kernel: bool,
     header: Vec<&'a str>,
@@ -18,9 +21,11 @@ pub struct Function<'a> {
 
 pub struct Ptx<'a> {
     /// Each is here once, as its definition if it has one.
-    pub functions: Vec<Function<'a>>,
+    pub functions: Vec<PtxFunction<'a>>,
     /// The name, alignment and size of each static variable in shared memory.
     shared: Vec<(&'a str, u32, u32)>,
+    /// It has no costs.
+    pub flow: Flow<'a>,
 }
 
 fn without_linkage(line: &str) -> &str {
@@ -33,7 +38,7 @@ fn words(line: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Whether the function that this line opens is a kernel, and its name.
-pub fn opening(line: &str) -> Option<(bool, &str)> {
+fn opening(line: &str) -> Option<(bool, &str)> {
     let (kind, mut rest) = without_linkage(line).split_once(' ')?;
     if kind != ".entry" && kind != ".func" {
         return None;
@@ -54,13 +59,89 @@ fn shared_variable(line: &str) -> Option<(&str, u32, u32)> {
     Some((name, alignment, (bits / 8).checked_mul(count)?))
 }
 
+/// How many words of four bytes an access moves for each lane.
+fn words_moved(opcode: &str) -> f64 {
+    let factor = |suffix: &str| match suffix.split_at_checked(1)? {
+        ("v" | "x", count) => count.parse().ok(),
+        ("b" | "u" | "s" | "f", bits) if !opcode.contains("matrix") => {
+            bits.parse::<f64>().ok().map(|bits| bits / 32.0)
+        }
+        _ => None,
+    };
+    opcode.split('.').skip(1).filter_map(factor).product()
+}
+
+fn payload(opcode: &str, operands: &str) -> Option<(Work, f64)> {
+    let has = |suffix| opcode.split(['.', ':']).any(|each| each == suffix);
+    match opcode.split('.').next()? {
+        _ if has("param") || has("local") || has("const") => None,
+        "ld" | "ldmatrix" if has("shared") => Some((Work::SharedLoad, words_moved(opcode))),
+        "ld" => Some((Work::GlobalLoad, words_moved(opcode))),
+        "st" | "stmatrix" => Some((Work::Store, words_moved(opcode))),
+        "cp" if has("ca") || has("cg") => {
+            let bytes = operands.split(',').nth(2)?.trim();
+            Some((
+                Work::GlobalLoad,
+                if bytes == "0x10" {
+                    4.0
+                } else {
+                    bytes.trim_start_matches("0x").parse::<f64>().ok()? / 4.0
+                },
+            ))
+        }
+        "mul" if !opcode.contains(".f") => None,
+        "fma" | "mul" | "dp4a" | "dp2a" | "mma" => Some((Work::Product, 1.0)),
+        "wgmma" if has("mma_async") => Some((Work::Product, 1.0)),
+        _ => None,
+    }
+}
+
+fn add_statement<'a>(flow: &mut Flow<'a>, statement: &'a str) {
+    let text = statement.trim_matches([' ', '\t', '{']);
+    let is_guarded = text.starts_with('@');
+    let mut parts = text.splitn(2 + usize::from(is_guarded), char::is_whitespace);
+    let Some(opcode) = parts.nth(is_guarded.into()).filter(|it| !it.is_empty()) else { return };
+    let operands = parts.next().unwrap_or("").trim();
+    flow.last().issue(1);
+    match opcode {
+        ".pragma" => flow.last().is_rolled |= operands == "\"nounroll\"",
+        "bra" | "bra.uni" if operands.starts_with("$L__BB") => flow.branch([operands], is_guarded),
+        "brx.idx" | "brx.idx.uni" => {
+            flow.last().is_indirect = true;
+            flow.branch([], is_guarded)
+        }
+        "ret" | "exit" if !is_guarded => flow.branch([], false),
+        _ => {
+            if let Some((work, amount)) = payload(opcode, operands) {
+                flow.last().payload.add(work, amount);
+            }
+        }
+    }
+}
+
 impl<'a> Ptx<'a> {
     pub fn read(text: &'a str) -> Result<Self, String> {
-        let uncommented = |line: &'a str| line.split_once("//").map_or(line, |(code, _)| code);
-        let lines: Vec<_> = text.lines().map(|line| uncommented(line).trim_end()).collect();
+        let (mut flow, mut shared) = (Flow::default(), Vec::new());
+        // The opening of each function, and the lines from there to the next.
+        let mut parts: Vec<(_, Vec<_>)> = Vec::new();
+        for whole in text.lines() {
+            let line = whole.split_once("//").map_or(whole, |(code, _)| code).trim_end();
+            if let Some((is_kernel, name)) = opening(line) {
+                flow.function(name);
+                parts.push(((is_kernel, name), Vec::new()));
+            }
+            if whole.starts_with("$L__BB") || whole.starts_with("// %bb.") {
+                flow.marked_label(whole);
+            } else {
+                line.split(';').for_each(|statement| add_statement(&mut flow, statement));
+            }
+            shared.extend(shared_variable(line));
+            if let Some((_, lines)) = parts.last_mut() {
+                lines.push(line);
+            }
+        }
         let mut functions = Vec::new();
-        for part in lines.chunk_by(|_, line| opening(line).is_none()) {
-            let Some((is_kernel, name)) = opening(part[0]) else { continue };
+        for ((is_kernel, name), part) in parts {
             let is_last = |line: &&str| line.starts_with('{') || line.ends_with(';');
             let (header, rest) = part.split_at(part.iter().position(is_last).ok_or(CUT_SHORT)?);
             // Inline asm may put a brace in the first column too.
@@ -69,7 +150,7 @@ impl<'a> Ptx<'a> {
                 false => Some(0),
             };
             let body = rest[..end.ok_or(CUT_SHORT)?].to_vec();
-            functions.push(Function { name, is_kernel, header: header.to_vec(), body });
+            functions.push(PtxFunction { name, is_kernel, header: header.to_vec(), body });
         }
         let defined: FxHashSet<_> =
             functions.iter().filter(|it| !it.body.is_empty()).map(|it| it.name).collect();
@@ -77,15 +158,15 @@ impl<'a> Ptx<'a> {
             return Err("the back end's PTX defines no function".to_owned());
         }
         functions.retain(|it| !it.body.is_empty() || !defined.contains(it.name));
-        Ok(Self { functions, shared: lines.into_iter().filter_map(shared_variable).collect() })
+        Ok(Self { functions, shared, flow: flow.finish() })
     }
 
-    pub fn kernels(&self) -> impl Iterator<Item = &Function<'a>> {
+    pub fn kernels(&self) -> impl Iterator<Item = &PtxFunction<'a>> {
         self.functions.iter().filter(|function| function.is_kernel && !function.body.is_empty())
     }
 
     /// The kernel, and then each function that it may call.
-    pub fn reach<'s>(&'s self, kernel: &'s Function<'a>) -> Vec<&'s Function<'a>> {
+    pub fn reach<'s>(&'s self, kernel: &'s PtxFunction<'a>) -> Vec<&'s PtxFunction<'a>> {
         let mut others: Vec<_> = self.functions.iter().filter(|other| !other.is_kernel).collect();
         let mut reached = vec![kernel];
         let mut next = 0;
@@ -99,7 +180,7 @@ impl<'a> Ptx<'a> {
     }
 
     /// The static shared memory that a link gives to these functions.
-    pub fn shared_bytes(&self, functions: &[&Function]) -> u32 {
+    pub fn shared_bytes(&self, functions: &[&PtxFunction]) -> u32 {
         let named: FxHashSet<_> = functions.iter().flat_map(|function| function.words()).collect();
         let used = self.shared.iter().filter(|(name, ..)| named.contains(name));
         used.fold(0, |end: u32, &(_, alignment, size)| {
@@ -108,7 +189,7 @@ impl<'a> Ptx<'a> {
     }
 }
 
-impl Function<'_> {
+impl PtxFunction<'_> {
     fn words(&self) -> impl Iterator<Item = &str> {
         self.body.iter().flat_map(|line| words(line))
     }

@@ -3,7 +3,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::DEFINED_ELSEWHERE;
+use crate::machine::DEFINED_ELSEWHERE;
 use crate::target::Processor;
 
 /// The most registers that an instruction can name, of either kind.
@@ -50,9 +50,10 @@ pub fn unquoted(name: &str) -> String {
 }
 
 impl<'a> Symbols<'a> {
-    pub fn read(assembly: &'a str, processor: &Processor) -> Self {
-        let definitions = assembly.lines().filter_map(|line| {
-            let (name, rest) = split_name(line.trim_start().strip_prefix(".set ")?);
+    /// Each of `sets` is what follows a `.set`.
+    pub fn new(sets: &[&'a str], processor: &Processor) -> Self {
+        let definitions = sets.iter().filter_map(|set| {
+            let (name, rest) = split_name(set);
             Some((name, Symbol::Expression(rest.strip_prefix(", ")?)))
         });
         let mut symbols: FxHashMap<_, _> = definitions.collect();
@@ -143,7 +144,8 @@ mod tests {
         \t.set amdgpu.max_num_vgpr, 50\n\t.set h.num_vgpr, 1+h.num_vgpr\n";
 
     fn evaluate(sets: &str, processor: &str, expression: &str) -> Result<u32, String> {
-        Symbols::read(sets, Processor::new(Vendor::Amd, processor)).evaluate(expression)
+        let sets: Vec<_> = sets.split("\t.set ").map(str::trim_end).collect();
+        Symbols::new(&sets, Processor::new(Vendor::Amd, processor)).evaluate(expression)
     }
 
     #[test]

@@ -6,8 +6,9 @@ use std::process::Command;
 
 use serde::{Deserialize, Serialize};
 
+use super::listings;
 use super::tool::{Scratch, run};
-use super::{MachineCode, listings};
+use crate::machine::MachineCode;
 
 pub struct Ptxas {
     pub ptxas: PathBuf,

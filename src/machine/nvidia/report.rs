@@ -2,7 +2,7 @@
 
 /// What it says of one function. A function that is copied into its kernels has one for each.
 #[derive(Debug)]
-pub struct Entry<'a> {
+pub struct Reported<'a> {
     pub name: &'a str,
     /// The last kernel that ptxas had begun.
     pub kernel: &'a str,
@@ -24,8 +24,8 @@ fn number_before(line: &str, label: &str) -> Option<u32> {
 }
 
 /// It leaves out whatever is incomplete.
-pub fn entries(report: &str) -> Vec<Entry<'_>> {
-    let mut entries: Vec<Entry> = Vec::new();
+pub fn entries(report: &str) -> Vec<Reported<'_>> {
+    let mut entries: Vec<Reported> = Vec::new();
     let (mut kernel, mut name) = ("", None);
     for line in report.split_inclusive('\n').filter_map(|line| line.strip_suffix('\n')) {
         if let Some((_, rest)) = line.split_once("Compiling entry function '") {
@@ -33,7 +33,7 @@ pub fn entries(report: &str) -> Vec<Entry<'_>> {
         } else if let Some((_, rest)) = line.split_once("Function properties for ") {
             name = Some(rest.trim());
         } else if let Some(spill_bytes) = number_before(line, " bytes spill stores") {
-            entries.extend(name.take().map(|name| Entry {
+            entries.extend(name.take().map(|name| Reported {
                 name,
                 kernel,
                 spill_bytes,

@@ -1,19 +1,12 @@
-//! Reads costs and waits from `nvdisasm -hex`.
+//! What each instruction of SASS costs, what it waits for, and where it goes.
 //!
 //! ptxas gives each instruction 17 bits of control: how long to stall after it, the scoreboards
 //! that count its result and the reading of its operands, and those to wait for before it. The
 //! layout is that of Jia and others, "Dissecting the NVIDIA Volta GPU Architecture", section 2.1.
 
-use super::Pipe;
-use super::clock::COUNTERS;
-use super::code::{Block, Code, Event, Latency, Work};
-use crate::machine::sass::{after_address, instruction};
+use crate::machine::Pipe;
+use crate::machine::flow::{COUNTERS, Event, Flow, Latency, MachineBlock, Work};
 use crate::target::Timing;
-
-/// An instruction of 128 bits has its control from this bit of its second word.
-const CONTROL_SHIFT: u32 = 41;
-/// Before sm_70, one word has the control of the three instructions after it.
-const CONTROL_BITS: u32 = 21;
 
 /// The pipes are those by which ptxas schedules sm_90: it leaves two cycles between two of one list.
 const INTEGER: &[&str] = &[
@@ -57,11 +50,11 @@ const NEAR_ACCESSES: &[&str] = &["LDS", "LDSM", "STS", "STSM", "ATOMS", "SHFL", 
 const LONG_DIVISIONS: &[&str] = &["_div_u64", "_div_s64", "_rem_u64", "_rem_s64"];
 
 #[derive(Clone, Copy)]
-struct Control(u64);
+pub struct Control(pub u64);
 
 impl Control {
     /// One cycle, and no scoreboard.
-    const PLAIN: Self = Self(0x7e1);
+    pub const PLAIN: Self = Self(0x7e1);
 
     fn stall(self) -> u32 {
         self.0 as u32 & 15
@@ -74,11 +67,6 @@ impl Control {
     fn waits(self) -> impl Iterator<Item = usize> {
         (0..COUNTERS).filter(move |number| self.0 >> (11 + number) & 1 == 1)
     }
-}
-
-/// The word on a line that has nothing else.
-fn lone_word(line: &str) -> Option<u64> {
-    u64::from_str_radix(line.trim().strip_prefix("/* 0x")?.strip_suffix(" */")?, 16).ok()
 }
 
 /// How many words of four bytes an access moves for each lane.
@@ -105,7 +93,7 @@ fn payload(verb: &str, opcode: &str) -> Option<(Work, f64)> {
     }
 }
 
-fn hold_pipes(block: &mut Block, verb: &str, opcode: &str, timing: &Timing) {
+fn hold_pipes(block: &mut MachineBlock, verb: &str, opcode: &str, timing: &Timing) {
     let is_among = |verbs: &[&str]| verbs.contains(&verb);
     block.hold(Pipe::Vector, timing.pass);
     if is_among(FAR_ACCESSES) || is_among(NEAR_ACCESSES) {
@@ -128,9 +116,13 @@ fn hold_pipes(block: &mut Block, verb: &str, opcode: &str, timing: &Timing) {
     }
 }
 
-fn add<'a>(code: &mut Code<'a>, text: &'a str, control: Control, timing: &Timing) {
-    let Some((is_guarded, opcode, operands)) = instruction(text) else { return };
-    let (verb, block) = (opcode.split('.').next().unwrap_or(opcode), code.last());
+pub fn add<'a>(
+    flow: &mut Flow<'a>,
+    (is_guarded, opcode, operands): (bool, &str, &'a str),
+    control: Control,
+    timing: &Timing,
+) {
+    let (verb, block) = (opcode.split('.').next().unwrap_or(opcode), flow.last());
     block.events.extend(control.waits().map(|counter| Event::Wait { counter, left: 0 }));
     if let Some((counter, left)) = operands.strip_prefix("SB").and_then(|it| it.split_once(", 0x"))
         && let Ok(counter @ ..COUNTERS) = counter.parse()
@@ -168,40 +160,11 @@ fn add<'a>(code: &mut Code<'a>, text: &'a str, control: Control, timing: &Timing
         // Before sm_70, `BRK` and `SYNC` go to a label that an earlier instruction has named.
         "BRX" | "BRXU" | "BRK" | "SYNC" => {
             block.is_indirect = true;
-            code.branch(labels, is_guarded || verb == "SYNC")
+            flow.branch(labels, is_guarded || verb == "SYNC")
         }
-        "BRA" | "CALL" | "CAL" => code.branch(labels, is_guarded || operands.contains(',')),
+        "BRA" | "CALL" | "CAL" => flow.branch(labels, is_guarded || operands.contains(',')),
         "BPT" => block.traps |= !is_guarded,
-        "EXIT" | "RET" if !is_guarded => code.branch([], false),
+        "EXIT" | "RET" if !is_guarded => flow.branch([], false),
         _ => {}
     }
-}
-
-pub fn read<'a>(listing: &'a str, timing: &Timing) -> Code<'a> {
-    let lines: Vec<_> = listing.lines().collect();
-    let is_narrow = lines.iter().any(|line| line.trim_start().starts_with("/*0008*/"));
-    let (mut code, mut bundle) = (Code::new(), None);
-    for (number, line) in lines.iter().enumerate() {
-        if let Some(text) = after_address(line) {
-            let label = lines[number.saturating_sub(1)].strip_suffix(':');
-            let is_padding = code.last().events.is_empty()
-                && instruction(text).is_some_and(|(_, opcode, operands)| {
-                    opcode == "NOP" || opcode == "BRA" && operands.split(['(', ')']).nth(1) == label
-                });
-            let own = || Some(lone_word(lines.get(number + 1)?)? >> CONTROL_SHIFT);
-            let control = if is_narrow { bundle } else { own() };
-            bundle = bundle.map(|rest| rest >> CONTROL_BITS);
-            if !is_padding {
-                add(&mut code, text, control.map_or(Control::PLAIN, Control), timing);
-            }
-        } else if let Some(word) = lone_word(line) {
-            // The second of a pair has its own encoding on the next line.
-            if number == 0 || !lines[number - 1].trim_end().ends_with('}') {
-                bundle = Some(word);
-            }
-        } else if let Some(label) = line.strip_suffix(':') {
-            if label.starts_with('.') { code.label(label) } else { code.function(label) }
-        }
-    }
-    code.finish()
 }

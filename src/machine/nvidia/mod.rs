@@ -1,15 +1,26 @@
-//! Makes figures from PTX, and from what ptxas and nvdisasm made of it.
+//! Runs NVIDIA's tools, and makes one whole of the PTX and of what ptxas and nvdisasm made of it.
 
-use super::ptx::{Function, Ptx};
-use super::report::{self, Entry, Usage};
-use super::sass::{self, Listing};
-use super::{DEFINED_ELSEWHERE, Figures, MachineCode};
-use crate::target::Block;
-use crate::target::{Launch, Occupancy, Processor};
+mod costs;
+mod cubin;
+mod nvdisasm;
+mod ptx;
+mod ptxas;
+mod report;
+mod sass;
+mod tool;
+
+use super::{DEFINED_ELSEWHERE, Figures, KernelCode, MachineCode, ParsedCode};
+use crate::target::{Footprint, Processor};
+use ptx::{Ptx, PtxFunction};
+use report::{Reported, Usage};
+use sass::Listing;
+
+pub use nvdisasm::listings;
+pub use ptxas::{Assembled, Ptxas, ptx_processor};
 
 struct Outputs<'a> {
     ptx: Ptx<'a>,
-    report: Vec<Entry<'a>>,
+    report: Vec<Reported<'a>>,
     listing: Listing<'a>,
 }
 
@@ -19,13 +30,13 @@ fn unreported(name: &str) -> String {
 
 impl<'a> Outputs<'a> {
     /// The report and the listing vouch for each other: each must have the other's functions.
-    fn read(code: &'a MachineCode) -> Result<Self, String> {
+    fn read(code: &'a MachineCode, processor: &Processor) -> Result<Self, String> {
         let (ptx, report) = (Ptx::read(&code.assembly)?, report::entries(&code.ptxas));
-        let listing = Listing::read(&code.nvdisasm)?;
+        let listing = Listing::read(&code.nvdisasm, &processor.timing)?;
         if report.is_empty() {
             return Err(unreported("any function"));
         }
-        for &Function { name, .. } in &ptx.functions {
+        for &PtxFunction { name, .. } in &ptx.functions {
             let mut entries = report.iter().filter(|entry| entry.name == name);
             let is_apart = listing.sections.contains_key(name);
             if is_apart && entries.next().is_none() {
@@ -37,11 +48,6 @@ impl<'a> Outputs<'a> {
             }
         }
         Ok(Self { ptx, report, listing })
-    }
-
-    fn counts(&self) -> Figures {
-        let Listing { instructions, loop_instructions, .. } = self.listing;
-        Figures { instructions, loop_instructions, ..Figures::default() }
     }
 
     /// Those of `function`, when `kernel` runs it.
@@ -59,7 +65,7 @@ impl<'a> Outputs<'a> {
     }
 
     /// What the kernel takes in the linked program. Before the link, ptxas reports only its own part.
-    fn usage(&self, kernel: &str, reach: &[&Function]) -> Result<Usage, String> {
+    fn usage(&self, kernel: &str, reach: &[&PtxFunction]) -> Result<Usage, String> {
         let reported = self.report.iter().find(|entry| entry.name == kernel);
         let mut usage = reported.and_then(|entry| entry.usage).ok_or_else(|| unreported(kernel))?;
         if self.listing.is_relocatable {
@@ -77,10 +83,9 @@ impl<'a> Outputs<'a> {
 
     fn kernel(
         &self,
-        kernel: &Function<'a>,
+        kernel: &PtxFunction<'a>,
         processor: &Processor,
-        launch: Option<Launch>,
-    ) -> Result<Figures, String> {
+    ) -> Result<KernelCode, String> {
         let reach = self.ptx.reach(kernel);
         let Usage { registers, barriers, shared_bytes } = self.usage(kernel.name, &reach)?;
         let (mut spill_bytes, mut tensor_columns) = (0u32, 0u32);
@@ -88,31 +93,32 @@ impl<'a> Outputs<'a> {
             spill_bytes = spill_bytes.saturating_add(self.spill_bytes(kernel.name, function.name)?);
             tensor_columns = tensor_columns.saturating_add(function.tensor_columns());
         }
-        let threads = launch.map(|launch| launch.threads).or_else(|| kernel.threads());
-        let block = Block {
-            threads: threads.unwrap_or(processor.usual_threads),
-            shared_bytes: shared_bytes.saturating_add(launch.map_or(0, |it| it.shared_bytes)),
-            barriers,
-            tensor_columns,
-        };
         let wave_limit = processor.wave_limit(registers);
-        let occupancy = match threads {
-            Some(_) => processor.occupancy(wave_limit, block),
-            // A launch may pick a size that wastes no register.
-            None => Occupancy::new(wave_limit, 1).min(processor.occupancy(processor.waves, block)),
-        };
-        Ok(Figures { registers, spill_bytes, wave_limit, occupancy, ..self.counts() })
+        Ok(KernelCode {
+            name: kernel.name.to_owned(),
+            // A listing of raw code has no names, and one kernel.
+            entry: self.listing.flow.find(kernel.name).unwrap_or(0),
+            processor: *processor,
+            figures: Figures { registers, spill_bytes, wave_limit, ..self.listing.counts },
+            threads: kernel.threads(),
+            fixed: Footprint { threads: 0, shared_bytes, barriers, tensor_columns },
+        })
     }
 }
 
-pub fn kernels(
-    code: &MachineCode,
-    processor: &Processor,
-    launch: Option<Launch>,
-) -> Result<Vec<(String, Figures)>, String> {
-    let outputs = Outputs::read(code)?;
-    let kernels = outputs.ptx.kernels();
-    kernels.map(|it| Ok((it.name.to_owned(), outputs.kernel(it, processor, launch)?))).collect()
+pub fn parse<'a>(
+    code: &'a MachineCode,
+    processor: &'a Processor,
+) -> Result<ParsedCode<'a>, String> {
+    let outputs = Outputs::read(code, processor)?;
+    let kernels = outputs.ptx.kernels().map(|it| outputs.kernel(it, processor));
+    let kernels = kernels.collect::<Result<_, _>>()?;
+    Ok(ParsedCode {
+        kernels,
+        flow: outputs.listing.flow,
+        source: Some(outputs.ptx.flow),
+        processor,
+    })
 }
 
 #[cfg(test)]
@@ -140,9 +146,11 @@ mod tests {
     }
 
     fn kernels(code: &MachineCode) -> Result<Vec<(String, u32, u32, f64)>, String> {
-        let kernels = code.kernels(Processor::new(Vendor::Nvidia, "sm_90"), None)?;
-        let shown =
-            |(name, it): (_, Figures)| (name, it.registers, it.spill_bytes, it.occupancy.into());
+        let kernels = code.parse(Processor::new(Vendor::Nvidia, "sm_90"))?.kernels;
+        let shown = |kernel: KernelCode| {
+            let it = kernel.figures(None);
+            (kernel.name, it.registers, it.spill_bytes, it.occupancy.into())
+        };
         Ok(kernels.into_iter().map(shown).collect())
     }
 

@@ -9,7 +9,7 @@ use object::read::elf::{ElfFile, SectionHeader};
 use object::{LittleEndian, Object, ObjectKind, ObjectSection, ObjectSymbol};
 use object::{RelocationTarget, SectionKind, SymbolKind};
 
-use super::sass::{after_address, instruction};
+use super::sass::{instruction, split_address};
 
 /// Their last operand is an address in the code.
 const JUMPS: [&str; 4] = ["BRA", "BSSY", "CALL", "WARPSYNC.COLLECTIVE"];
@@ -65,7 +65,7 @@ impl<'a> TextSection<'a> {
 
     /// `lines` are its own, and `start` is their first address.
     fn listing(&self, lines: &[&str], start: u64) -> Option<String> {
-        let opcodes = lines.iter().filter_map(|line| Some(instruction(after_address(line)?)?.1));
+        let opcodes = lines.iter().filter_map(|line| Some(instruction(split_address(line)?.1)?.1));
         if lines.is_empty() || { opcodes }
             .any(|it| INDIRECT.iter().any(|name| it.starts_with(name)))
         {
@@ -102,12 +102,12 @@ impl<'a> TextSection<'a> {
 }
 
 fn address(line: &str) -> Option<u64> {
-    u64::from_str_radix(line.trim_start().strip_prefix("/*")?.split_once("*/")?.0, 16).ok()
+    Some(split_address(line)?.0)
 }
 
 /// The text before the address that an instruction goes to, the address, and the rest of the line.
 fn jump(line: &str) -> Option<(&str, u64, &str)> {
-    let (_, opcode, _) = instruction(after_address(line)?)?;
+    let (_, opcode, _) = instruction(split_address(line)?.1)?;
     JUMPS.iter().find(|name| opcode.starts_with(*name))?;
     let (text, after) = line.split_once(';')?;
     let (before, digits) = text.trim_end().rsplit_once("0x")?;

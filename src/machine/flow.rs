@@ -2,11 +2,15 @@
 
 use std::ops::AddAssign;
 
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::FxHashMap;
 
 use super::marks::{Mark, Version};
 use super::{Cycles, Pipe};
-use crate::machine::symbols::unquoted;
+
+/// NVIDIA's scoreboards. AMD's counters are fewer.
+pub const COUNTERS: usize = 6;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Latency {
@@ -67,8 +71,10 @@ impl AddAssign for Payload {
 }
 
 #[derive(Default)]
-pub struct Block<'a> {
+pub struct MachineBlock<'a> {
     pub events: Vec<Event<'a>>,
+    /// Those that the figures count. Only the reader of SASS needs them block by block.
+    pub instructions: u32,
     /// What it takes of each pipe. A lone wave's time is in the events.
     pub busy: Cycles,
     pub payload: Payload,
@@ -87,7 +93,7 @@ pub struct Block<'a> {
     begins_function: bool,
 }
 
-impl Block<'_> {
+impl MachineBlock<'_> {
     pub fn issue(&mut self, cycles: u32) {
         match self.events.last_mut() {
             Some(Event::Issue(before)) => *before = before.saturating_add(cycles),
@@ -112,23 +118,25 @@ impl Block<'_> {
 }
 
 /// All the functions of a listing. A reader adds to its last block.
-pub struct Code<'a> {
-    pub blocks: Vec<Block<'a>>,
+pub struct Flow<'a> {
+    pub blocks: Vec<MachineBlock<'a>>,
     labels: FxHashMap<&'a str, usize>,
 }
 
-impl<'a> Code<'a> {
-    pub fn new() -> Self {
-        Self { blocks: vec![Block::default()], labels: FxHashMap::default() }
+impl Default for Flow<'_> {
+    fn default() -> Self {
+        Self { blocks: vec![MachineBlock::default()], labels: FxHashMap::default() }
     }
+}
 
-    pub fn last(&mut self) -> &mut Block<'a> {
+impl<'a> Flow<'a> {
+    pub fn last(&mut self) -> &mut MachineBlock<'a> {
         self.blocks.last_mut().expect("there is always one")
     }
 
     pub fn label(&mut self, name: &'a str) {
         if !self.last().events.is_empty() {
-            self.blocks.push(Block::default());
+            self.blocks.push(MachineBlock::default());
         }
         self.labels.insert(name, self.blocks.len() - 1);
     }
@@ -151,16 +159,16 @@ impl<'a> Code<'a> {
     pub fn branch(&mut self, targets: impl IntoIterator<Item = &'a str>, may_go_on: bool) {
         self.last().targets.extend(targets);
         self.last().stops = !may_go_on;
-        self.blocks.push(Block::default());
+        self.blocks.push(MachineBlock::default());
     }
 
     pub fn find(&self, label: &str) -> Option<usize> {
         self.labels.get(label).copied()
     }
 
-    /// The first block of the kernel that the IR calls so.
-    pub fn find_kernel(&self, name: &str) -> Option<usize> {
-        self.labels.iter().find(|(label, _)| unquoted(label) == name).map(|(_, &block)| block)
+    /// The first block of each function.
+    pub fn functions(&self) -> impl Iterator<Item = usize> {
+        (0..self.blocks.len()).filter(|&number| self.blocks[number].begins_function)
     }
 
     /// The first block of each function that is called.
@@ -171,7 +179,7 @@ impl<'a> Code<'a> {
         })
     }
 
-    pub fn successors(&self, number: usize) -> impl Iterator<Item = usize> {
+    pub fn successors(&self, number: usize) -> impl DoubleEndedIterator<Item = usize> {
         let block = &self.blocks[number];
         let next = (!block.stops && number + 1 < self.blocks.len()).then_some(number + 1);
         let named = block.targets.iter().filter_map(|target| self.find(target));
@@ -188,15 +196,14 @@ impl<'a> Code<'a> {
 
     /// Those of a wave that runs this version: it enters that where it can, and never the other.
     /// Nor does it trap.
-    pub fn successors_in(&self, number: usize, version: Version) -> impl Iterator<Item = usize> {
+    pub fn successors_in(
+        &self,
+        number: usize,
+        version: Version,
+    ) -> impl DoubleEndedIterator<Item = usize> {
         let liking = move |to: usize| match self.begins(to) {
-            Some(begun) => {
-                if begun == version {
-                    1
-                } else {
-                    -1
-                }
-            }
+            Some(begun) if begun == version => 1,
+            Some(_) => -1,
             None => -i32::from(self.blocks[to].traps),
         };
         let most = self.successors(number).map(liking).max();
@@ -205,7 +212,7 @@ impl<'a> Code<'a> {
 
     /// Gives each block that nothing reaches to the last branch before it with unknown targets.
     pub fn finish(mut self) -> Self {
-        let (mut is_reached, mut indirect) = (vec![false; self.blocks.len()], None);
+        let (mut is_reached, mut indirect) = (vec![false; self.blocks.len()], None::<usize>);
         for number in 0..self.blocks.len() {
             let block = &self.blocks[number];
             let is_indirect =
@@ -215,17 +222,52 @@ impl<'a> Code<'a> {
             } else if !is_reached[number] && block.events.is_empty() {
                 continue;
             } else if let Some(from) = indirect.filter(|_| !is_reached[number]) {
-                let from: &mut Block = &mut self.blocks[from];
-                from.guessed.push(number);
+                self.blocks[from].guessed.push(number);
             }
-            let mut pending = vec![number];
-            while let Some(next) = pending.pop() {
-                if !std::mem::replace(&mut is_reached[next], true) {
-                    pending.extend(self.successors(next));
-                }
-            }
+            reverse_postorder(number, &mut is_reached, |block| self.successors(block));
             indirect = is_indirect.then_some(number).or(indirect);
         }
         self
     }
+}
+
+/// The blocks that `first` reaches and that were not yet seen. The search takes the last of a
+/// block's successors first.
+pub fn reverse_postorder<I: Iterator<Item = usize>>(
+    first: usize,
+    is_seen: &mut [bool],
+    successors: impl Fn(usize) -> I,
+) -> Vec<usize> {
+    let (mut order, mut pending) = (Vec::new(), vec![(first, false)]);
+    while let Some((block, is_finished)) = pending.pop() {
+        if is_finished {
+            order.push(block);
+        } else if !std::mem::replace(&mut is_seen[block], true) {
+            pending.push((block, true));
+            pending.extend(successors(block).map(|to| (to, false)));
+        }
+    }
+    order.reverse();
+    order
+}
+
+/// The strongly connected components of a graph on `0..count`, and whether each has a cycle. They
+/// and their members are sorted.
+pub fn components<I: Iterator<Item = usize>>(
+    count: usize,
+    successors: impl Fn(usize) -> I,
+) -> Vec<(Vec<usize>, bool)> {
+    let mut graph = DiGraph::<(), ()>::new();
+    (0..count).for_each(|_| _ = graph.add_node(()));
+    graph.extend_with_edges((0..count).flat_map(|from| {
+        successors(from).map(move |to| (NodeIndex::new(from), NodeIndex::new(to)))
+    }));
+    let component = |mut members: Vec<NodeIndex>| {
+        members.sort();
+        let has_cycle = members.len() > 1 || graph.contains_edge(members[0], members[0]);
+        (members.into_iter().map(NodeIndex::index).collect(), has_cycle)
+    };
+    let mut all: Vec<_> = kosaraju_scc(&graph).into_iter().map(component).collect();
+    all.sort();
+    all
 }
