@@ -1,11 +1,21 @@
 # Runs steps past their failures, and names those at the end. ci/test and ci/slow source this file.
+# A step that lacks its tool exits with 77, and is named as skipped.
 
-failed=()
+failed=() skipped=()
+
+# Note a step's exit status: count STATUS NAME
+count() {
+  case $1 in
+  0) ;;
+  77) skipped+=("$2") ;;
+  *) failed+=("$2") ;;
+  esac
+}
 
 step() {
   printf '\n== %s\n' "$*"
   local start=$SECONDS
-  "$@" || failed+=("$*")
+  "$@" || count $? "$*"
   printf '== %s s\n' "$((SECONDS - start))"
 }
 
@@ -20,15 +30,16 @@ step_aside() {
 
 sum_up() {
   if [[ -v aside ]]; then
-    wait "$aside" || failed+=("$aside_name")
+    wait "$aside" || count $? "$aside_name"
     printf '\n== %s\n' "$aside_name"
     cat -- "$aside_log"
     rm -- "$aside_log" && trap - EXIT
   fi
+  echo
+  ((${#skipped[@]} == 0)) || printf 'SKIPPED: %s\n' "${skipped[@]}"
   if ((${#failed[@]})); then
-    echo
     printf 'FAILED: %s\n' "${failed[@]}"
     exit 1
   fi
-  printf '\nAll passed.\n'
+  if ((${#skipped[@]})); then echo 'The other steps passed.'; else echo 'All passed.'; fi
 }

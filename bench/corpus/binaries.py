@@ -75,11 +75,6 @@ def build_files(files: Sequence[Path], variant: Variant) -> list[Built]:
     return build_together(program, target, variant, [it.read_text() for it in files])
 
 
-def build(file: Path, variant: Variant) -> Built:
-    """It raises ToolError if the compiler fails. Don't call it from several threads."""
-    return build_files([file], variant)[0]
-
-
 def build_many(
     files: Iterable[Path], variant: Variant, jobs: int = 1
 ) -> dict[Path, Built | ToolError]:

@@ -10,10 +10,8 @@ from corpus.builder import KernelSet, Unit
 from corpus.science import cupy, gprmax, openmm, silx, viennacl
 from tools.toolchain import CACHE
 
-FOLDER = CACHE / "ir"
-SCIENCE_FOLDER = CACHE / "science"
 CORPUS = KernelSet(
-    FOLDER,
+    CACHE / "ir",
     {
         "triton": triton_sources.triton,
         "ggml-cuda": clang_sources.ggml_cuda,
@@ -23,7 +21,7 @@ CORPUS = KernelSet(
     },
 )
 SCIENCE = KernelSet(
-    SCIENCE_FOLDER,
+    CACHE / "science",
     {
         "gprmax": gprmax.units,
         "cupy": cupy.units,
@@ -72,14 +70,6 @@ def units_of(source: str) -> list[Unit]:
     return [
         unit for it in SETS if source in it.sources for unit in it.sources[source]()
     ]
-
-
-def is_science(file: str | Path) -> bool:
-    return source_of(file) in SCIENCE.sources
-
-
-def is_inductor(file: str | Path) -> bool:
-    return source_of(file) in INDUCTOR.sources
 
 
 def is_held_out(file: str | Path) -> bool:

@@ -6,7 +6,6 @@ run could not start or no rewrite ran; and otherwise 0.
 
 import argparse
 import itertools
-import re
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -23,10 +22,9 @@ from gepsink._execute.evidence import Evidence
 from gepsink._execute.rewrites import DEFAULT, rewrite
 from gepsink._execute.verdict import Tally, judge_all
 from gepsink._kernels.ir import read_target
-from gepsink._program import GepsinkError
-from scoring.scorer import find_files
+from tools import command
+from tools.kernel_files import find_files
 from tools.pinned import TOOLS
-from tools.toolchain import PLUGIN, SetupError, ToolError
 
 # From a module to its rewrites, by name.
 Rewrite = Callable[[str], Mapping[str, str]]
@@ -70,21 +68,17 @@ def parse_arguments() -> argparse.Namespace:
     add("--processor", choices=PROCESSORS, help="default: both; for --show, the first")
     add("--seed", type=int, default=0, metavar="N", help="that of the first")
     add("--show", action="store_true", help="print that one's source, and stop")
-    add("--plugin", type=Path, default=PLUGIN, metavar="LIB.so")
+    command.add_plugin(parser)
     candidate = parser.add_mutually_exclusive_group()
     candidate.add_argument("--passes", default=DEFAULT, metavar="PIPELINE")
     candidate.add_argument("--every-plan", action="store_true")
-    add("--match", default="", metavar="REGEX", help="of a file's FOLDER/NAME.ll")
-    add("--jobs", type=int, default=1, metavar="N", help="kernels at a time")
+    command.add_match(parser)
+    command.add_jobs(parser)
     arguments = parser.parse_args()
-    if arguments.jobs < 1 or arguments.generated < 0:
-        parser.error("--jobs must be at least 1, and --generated at least 0")
+    if arguments.generated < 0:
+        parser.error("--generated must be at least 0")
     if not (arguments.paths or arguments.generated or arguments.show):
         parser.error("give some files, or --generated")
-    try:
-        arguments.match = re.compile(arguments.match)
-    except re.error as error:
-        parser.error(f"--match: {error}")
     return arguments
 
 
@@ -117,11 +111,7 @@ def main() -> int:
         seed, processor = arguments.seed, arguments.processor or PROCESSORS[0]
         print(generator.kind(seed).source(seed, processor), end="")
         return 0
-    try:
-        return check(arguments)
-    except (SetupError, ToolError, GepsinkError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
-        return 2
+    return command.status_of(check, arguments)
 
 
 if __name__ == "__main__":

@@ -11,8 +11,8 @@ from gepsink._execute.code_object import PROCESSORS
 from gepsink._execute.stock import Stock, run_stock
 from gepsink._kernels.ir import Target, read_target
 from launches.catalog import real_launch
-from scoring.measure import HEAVY_REGISTERS
-from scoring.scorer import make_opt_command
+from tools.kernel_files import make_opt_command
+from tools.measure import HEAVY_REGISTERS
 from tools.pinned import TOOLS
 from tools.toolchain import ToolError, run
 

@@ -6,8 +6,6 @@ or bad the figures are.
 """
 
 import argparse
-import re
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -22,8 +20,8 @@ from execution.kernels import (
 )
 from execution.report import Results, print_report, write_json
 from gepsink._execute.code_object import PROCESSORS
-from gepsink._program import GepsinkError
-from scoring.scorer import find_files
+from tools import command
+from tools.kernel_files import find_files
 from tools.toolchain import SetupError
 
 
@@ -51,35 +49,14 @@ def parse_arguments() -> argparse.Namespace:
         action="store_true",
         help="run each kernel's real launch, in place of an invented one",
     )
-    parser.add_argument(
-        "--match",
-        default="",
-        metavar="REGEX",
-        help="only files whose FOLDER/NAME.ll contains a match",
-    )
-    parser.add_argument(
-        "--json", type=Path, metavar="OUT", help="also write every kernel's figures"
-    )
-    parser.add_argument(
-        "--jobs",
-        type=int,
-        default=1,
-        metavar="N",
-        help="kernels at a time (default: 1)",
-    )
+    command.add_match(parser)
+    command.add_json(parser)
+    command.add_jobs(parser)
     parser.add_argument("paths", nargs="+", type=Path, metavar="DIR_OR_FILE")
     arguments = parser.parse_args()
     one_file = len(arguments.paths) == 1 and not arguments.paths[0].is_dir()
     if arguments.against and (arguments.plugin or not one_file):
         parser.error("--against takes one file to compare with, and no plugin")
-    if arguments.jobs < 1:
-        parser.error("--jobs must be at least 1")
-    if arguments.json and not arguments.json.parent.is_dir():
-        parser.error(f"--json: {arguments.json.parent} is not a folder")
-    try:
-        arguments.match = re.compile(arguments.match)
-    except re.error as error:
-        parser.error(f"--match: {error}")
     return arguments
 
 
@@ -108,8 +85,4 @@ def execute(arguments: argparse.Namespace) -> int:
 
 
 def main() -> int:
-    try:
-        return execute(parse_arguments())
-    except (SetupError, GepsinkError) as error:
-        print(f"error: {error}", file=sys.stderr)
-        return 2
+    return command.status_of(execute, parse_arguments())

@@ -6,14 +6,14 @@ import os
 import sys
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
-from pathlib import Path
 
 from corpus.catalog import source_of
 from gepsink._harness.job import PLANNER, WARM, Job
 from gpu import manifest
 from gpu.jobs import Task, tasks
 from gpu.variants import DEFAULT, Settings
-from tools.toolchain import AMDGPU, NVPTX, PLUGIN, SetupError, ToolError, llvm_version
+from tools import command
+from tools.toolchain import AMDGPU, NVPTX, SetupError, ToolError, llvm_version
 
 MIB = 1 << 20
 # This leaves the manifest room in 60 MiB, and the checkout room in 64.
@@ -73,27 +73,16 @@ def parse() -> argparse.Namespace:
     add(
         "--every-plan", action="store_true", help="also the plans that lost their trial"
     )
-    add("--jobs", type=int, default=os.cpu_count(), metavar="N", help="files at once")
-    add(
-        "--plugin",
-        type=Path,
-        default=PLUGIN,
-        metavar="LIB.so",
-        help="use this plugin instead of building one",
-    )
+    command.add_jobs(parser, os.cpu_count() or 1)
+    command.add_plugin(parser, "use this plugin instead of building one")
     manifest.add_folder(parser)
-    options = parser.parse_args()
-    if options.jobs < 1:
-        parser.error("--jobs must be at least 1")
-    if not options.plugin.is_file():
-        parser.error(f"the plugin {options.plugin} is missing")
-    return options
+    return parser.parse_args()
 
 
 def pack(options: argparse.Namespace) -> int:
     folder = options.folder
     folder.mkdir(parents=True, exist_ok=True)
-    settings = Settings(options.target, options.plugin.resolve(), options.every_plan)
+    settings = Settings(options.target, options.plugin, options.every_plan)
     jobs, has_failed = compile_all(tasks(options.match, settings), options.jobs)
     if not jobs:
         raise SetupError(f"no kernel with {options.match!r} in its name gets a plan")
@@ -105,13 +94,5 @@ def pack(options: argparse.Namespace) -> int:
     return int(has_failed)
 
 
-def main() -> int:
-    try:
-        return pack(parse())
-    except (SetupError, ToolError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
-        return 2
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(command.status_of(pack, parse()))

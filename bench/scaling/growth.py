@@ -8,24 +8,31 @@ grows faster than the target allows.
 import argparse
 import os
 import subprocess
-import sys
 import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from gepsink._markdown import code, heading, row
 from scaling.shapes import SHAPES, module
-from tools.toolchain import PLUGIN, SetupError, ToolError, llvm_tool, run
+from tools import sections
+from tools.command import add_page, add_plugin, status_of
+from tools.toolchain import ToolError, llvm_tool, run
 
-SIZES = (5_000, 50_000)
-# print<gepsink> builds every plan, as gepsink does before its trials.
-PASSES = (
-    "sink-gep-const-offset",
-    "merge-gep-const-offset",
-    "split-gep-const-offset",
-    "gepsink<trials=0>",
-    "print<gepsink>",
-    "print<gep-subscripts>",
-)
+FACTOR = 10
+LARGE, SMALL = 50_000, 2_000
+DEFAULT = "gepsink"
+# Each with the larger of its two sizes. The default's trials run LLVM's back end, which
+# takes too long on large inputs. print<gepsink> builds all of its plans there.
+PASSES = {
+    "sink-gep-const-offset": LARGE,
+    "merge-gep-const-offset": LARGE,
+    "split-gep-const-offset": LARGE,
+    "gepsink<trials=0>": LARGE,
+    "print<gepsink>": LARGE,
+    "print<gep-subscripts>": LARGE,
+    DEFAULT: SMALL,
+}
 # Ten times the data no longer fits the processor's caches, and is sorted.
 MAX_GROWTH = 20
 # A smaller difference between two runs is noise, and counts as this much.
@@ -35,65 +42,138 @@ REPEATS = 3
 LIMITED = ["prlimit", f"--as={2 << 30}", f"--stack={8 << 20}", "--cpu=120"]
 
 
-def usage(plugin: Path, passes: str, file: Path) -> tuple[float, float]:
-    """Return opt's processor seconds and peak MiB."""
-    options = [f"-load-pass-plugin={plugin}", f"-passes={passes}", "-o", os.devnull]
+@dataclass(frozen=True)
+class Growth:
+    """Of time or memory, from the smaller input to the larger."""
+
+    small: float
+    large: float
+
+    @property
+    def ratio(self) -> float:
+        return self.large / self.small
+
+    def cells(self) -> list[str]:
+        return [f"{self.small:.3g}", f"{self.large:.3g}", f"{self.ratio:.1f}"]
+
+
+@dataclass(frozen=True)
+class Scaled:
+    passes: str
+    time: Growth
+    memory: Growth
+    # llc's growth in time, for a pass that runs the back end too.
+    back_end: float = FACTOR
+
+    @property
+    def is_met(self) -> bool:
+        allowed = MAX_GROWTH * max(self.back_end / FACTOR, 1)
+        return self.time.ratio <= allowed and self.memory.ratio <= MAX_GROWTH
+
+
+def usage(command: Sequence[str | Path]) -> tuple[float, float]:
+    """Return the processor seconds and peak MiB of a program, with its trials."""
     child = subprocess.Popen(
-        [*LIMITED, llvm_tool("opt"), *options, file], stderr=subprocess.DEVNULL
+        [*LIMITED, *command, "-o", os.devnull], stderr=subprocess.DEVNULL
     )
     _, status, used = os.wait4(child.pid, 0)
     child.returncode = os.waitstatus_to_exitcode(status)
     if child.returncode != 0:
-        raise ToolError(f"opt failed with status {child.returncode}")
+        name = Path(command[0]).name
+        raise ToolError(f"{name} failed with status {child.returncode}")
     return used.ru_utime + used.ru_stime, used.ru_maxrss / 1024
 
 
-def least_usage(plugin: Path, passes: str, file: Path) -> tuple[float, float]:
-    return min(usage(plugin, passes, file) for _ in range(REPEATS))
+def measure(plugin: Path, shape: str, passes: str, folder: Path) -> Scaled:
+    sizes = PASSES[passes] // FACTOR, PASSES[passes]
+    files = [folder / f"{shape}.{size}.bc" for size in sizes]
+    for size, file in zip(sizes, files, strict=True):
+        if not file.exists():
+            run([llvm_tool("opt"), "-o", file], stdin=module(shape, size))
+
+    def least(*command: str | Path) -> list[tuple[float, float]]:
+        return [min(usage([*command, it]) for _ in range(REPEATS)) for it in files]
+
+    def beyond_idle(busy: list[tuple[float, float]]) -> Iterator[Growth]:
+        for index, noise in enumerate((LEAST_SECONDS, LEAST_MEBIBYTES)):
+            pairs = zip(busy, idle, strict=True)
+            yield Growth(*(max(own[index] - base[index], noise) for own, base in pairs))
+
+    opt = llvm_tool("opt"), f"-load-pass-plugin={plugin}"
+    idle = least(*opt, "-passes=no-op-function")
+    time, memory = beyond_idle(least(*opt, f"-passes={passes}"))
+    if passes != DEFAULT:
+        return Scaled(passes, time, memory)
+    return Scaled(
+        passes, time, memory, next(beyond_idle(least(llvm_tool("llc")))).ratio
+    )
 
 
-def measure(plugin: Path, shape: str, folder: Path) -> bool:
-    """Print a row for each pass; return whether all are within the target."""
-    files = [folder / f"{size}.bc" for size in SIZES]
-    for size, file in zip(SIZES, files, strict=True):
-        run([llvm_tool("opt"), "-o", file], stdin=module(shape, size))
-    idle = [least_usage(plugin, "no-op-function", file) for file in files]
-    succeeded = True
-    for passes in PASSES:
+def measure_shape(plugin: Path, shape: str, folder: Path) -> list[Scaled]:
+    """Print a row for each pass, and return those that did not fail."""
+    found = []
+    for passes, size in PASSES.items():
+        labels = [shape, code(passes), f"{size:,}"]
         try:
-            busy = [least_usage(plugin, passes, file) for file in files]
+            found.append(it := measure(plugin, shape, passes, folder))
         except ToolError as error:
-            print(row([shape, code(passes), error]), flush=True)
-            succeeded = False
-            continue
-        cells = []
-        for index, least in enumerate((LEAST_SECONDS, LEAST_MEBIBYTES)):
-            small, large = (
-                max(own[index] - base[index], least)
-                for own, base in zip(busy, idle, strict=True)
-            )
-            cells += [f"{small:.3g}", f"{large:.3g}", f"{large / small:.1f}"]
-            succeeded &= large / small <= MAX_GROWTH
-        print(row([shape, code(passes), *cells]), flush=True)
-    return succeeded
+            print(row([*labels, error]), flush=True)
+        else:
+            met = "yes" if it.is_met else "NO"
+            print(row([*labels, *it.time.cells(), *it.memory.cells(), met]), flush=True)
+    return found
+
+
+def is_met(found: Sequence[Scaled]) -> bool:
+    return len(found) == len(PASSES) and all(it.is_met for it in found)
+
+
+def page_row(shape: str, found: Sequence[Scaled]) -> list[str]:
+    if len(found) < len(PASSES):
+        return [shape, "a pass failed"]
+    *others, default = found
+    return [
+        shape,
+        f"{max(it.time.ratio for it in others):.0f}×",
+        f"{max(it.memory.ratio for it in others):.0f}×",
+        f"{max(it.time.large for it in others):.1f}",
+        f"{max(it.memory.large for it in others):.0f}",
+        *[f"{default.time.ratio:.0f}×", f"{default.back_end:.0f}×"],
+        "yes" if is_met(found) else "NO",
+    ]
+
+
+def page_section(shapes: dict[str, list[Scaled]]) -> str:
+    columns = ["Time", "Memory", "Most seconds", "Most MiB"]
+    columns += ["Time with trials", "Time of llc", "Met"]
+    return (
+        "Written by `bench/scale`: the growth for a tenfold input. The first four "
+        "figures are the worst of the passes without trials,\n"
+        f"up to size {LARGE:,}. The default pass and llc go up to {SMALL:,}. The "
+        f"target is {MAX_GROWTH}×, or with trials {MAX_GROWTH / FACTOR:g} times llc's "
+        "growth if that is more.\n\n"
+        + sections.grid(["Shape"], columns, (page_row(*it) for it in shapes.items()))
+    )
+
+
+def scale(arguments: argparse.Namespace) -> int:
+    columns = [
+        it for unit in ("s", "MiB") for it in (f"{unit} at a tenth", unit, "Growth")
+    ]
+    print(heading(["Shape", "Pass"], ["Size", *columns, "Met"]))
+    with tempfile.TemporaryDirectory() as folder:
+        shapes = {
+            shape: measure_shape(arguments.plugin, shape, Path(folder))
+            for shape in arguments.shape or SHAPES
+        }
+    if arguments.page:
+        sections.write(arguments.page, sections.Added.SCALE, page_section(shapes))
+    return 0 if all(map(is_met, shapes.values())) else 1
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--plugin", type=Path, default=PLUGIN, metavar="LIB.so")
     parser.add_argument("--shape", action="append", choices=SHAPES, help="default: all")
-    arguments = parser.parse_args()
-    columns = [
-        title
-        for unit in ("s", "MiB")
-        for title in (*(f"{unit} at {size:,}" for size in SIZES), "Growth")
-    ]
-    print(heading(["Shape", "Pass"], columns))
-    try:
-        with tempfile.TemporaryDirectory() as folder:
-            plugin, shapes = arguments.plugin.resolve(), arguments.shape or SHAPES
-            results = [measure(plugin, shape, Path(folder)) for shape in shapes]
-    except (SetupError, ToolError) as error:
-        print(f"error: {error}", file=sys.stderr)
-        return 2
-    return 0 if all(results) else 1
+    add_plugin(parser)
+    add_page(parser)
+    return status_of(scale, parser.parse_args())

@@ -1,10 +1,14 @@
 """Functions that grow in one direction, for measuring how the passes scale."""
 
 from collections.abc import Callable, Iterator
+from random import Random
 
 POINTER = "ptr addrspace(1)"
+EXTENTS = 40
+PARAMETERS = f"{POINTER} %p0, i64 %n, i32 %m"
+PARAMETERS += "".join(f", i64 noundef %d{k}" for k in range(EXTENTS))
 HEADER = f"""target triple = "amdgcn-amd-amdhsa"
-define amdgpu_kernel void @grown({POINTER} %p0, i64 %n, i32 %m) "target-cpu"="gfx942" {{
+define amdgpu_kernel void @grown({PARAMETERS}) "target-cpu"="gfx942" {{
 b0:
 %t = call i32 @llvm.amdgcn.workitem.id.x(), !range !{{i32 0, i32 1024}}
 %i0 = zext i32 %t to i64
@@ -108,10 +112,27 @@ def shared_index(size: int) -> Iterator[str]:
     yield store("p2", "%last")
 
 
+def dominating_tests(size: int) -> Iterator[str]:
+    """Tests of bounds, each of which dominates the next, on sums of many extents."""
+    random, sums = Random(1), 5 * EXTENTS
+    for k in range(sums):
+        start = "%i0" if k < EXTENTS else f"%x{k - EXTENTS}"
+        yield f"%x{k} = add nsw i64 {start}, %d{(k + k // EXTENTS) % EXTENTS}"
+    for k in range(1, size // 2 + 1):
+        index, bound = random.sample(range(sums), 2)
+        yield f"%c{k} = icmp slt i64 %x{index}, %x{bound}"
+        yield f"br i1 %c{k}, label %b{k}, label %end\nb{k}:"
+        yield store(f"p{k}", f"%x{index}")
+    yield "br label %end\nend:"
+
+
 Shape = Callable[[int], Iterator[str]]
 SHAPES: dict[str, Shape] = {
     shape.__name__.replace("_", "-"): shape
-    for shape in (chain, group, rows, blocks, loops, nest, edges, hoisted, shared_index)
+    for shape in (
+        *(chain, group, rows, blocks, loops, nest, edges, hoisted),
+        *(shared_index, dominating_tests),
+    )
 }
 
 

@@ -14,20 +14,19 @@ from gepsink._execute.code_object import CodeObject
 from gepsink._execute.comparison import StockError
 from gepsink._kernels.ir import read_target
 from gepsink._report import Figures
-from scoring.comparison import Failure
 from scoring.executor import Executor, launch_kinds, load_built
 from scoring.ir_program import build_ir
-from scoring.measure import measure_stock
 from scoring.results import (
     DEFAULT,
     PARAMETERS,
     PROMISED,
     SETTINGS,
     WITHOUT_TRIALS,
+    Failure,
     Group,
     Score,
 )
-from scoring.scorer import is_light
+from tools.measure import is_light, measure_stock
 from tools.toolchain import AMDGPU, CACHE, ToolError
 
 STORE = "GEPSINK_TRIAL_STORE"

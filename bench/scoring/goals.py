@@ -4,11 +4,11 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from scoring.case import GOAL
 from scoring.results import (
     DEFAULT,
     GAINS,
     INVENTED,
+    NEAR,
     PROMISED,
     REAL,
     SLOWER,
@@ -119,7 +119,7 @@ GOALS = [
     time_goal(Group.INDUCTOR, NVPTX, "warm", REAL, None, -0.023),
     Goal("Changed kernels that run on no launch", ALWAYS, not_run, None, 8, "{}"),
     Goal(
-        f"Cases that close under {GOAL:.0%} of the way to their ideal",
+        f"Cases that close under {NEAR:.0%} of the way to their ideal",
         [Group.SCIENCE],
         missed_cases,
         0,

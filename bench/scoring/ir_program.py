@@ -7,10 +7,17 @@ from corpus.binaries import Built, build_together
 from corpus.program import Planned, Stock, Variant
 from gepsink._execute.code_object import compile_kernel
 from gepsink._kernels.ir import kernel_symbols, read_target
-from scoring.measure import llvm_identity
 from tools import packages
+from tools.measure import llvm_identity
 from tools.pinned import TOOLS
 from tools.toolchain import ToolError, llvm_tool, run
+
+
+def planned_ir(module: str, planned: Planned) -> str:
+    opt = [str(llvm_tool("opt")), "-S", *read_target(module).options]
+    opt += [f"-load-pass-plugin={planned.plugin}", "-passes=gepsink,verify"]
+    variables = {"GEPSINK_OPTIONS": ";".join(planned.parameters)}
+    return run(opt, stdin=module, env=TOOLS.environment() | variables).stdout
 
 
 @dataclass(frozen=True)
@@ -26,10 +33,7 @@ class IrProgram:
     def binary(self, target: str, variant: Variant) -> bytes:
         module, machine = self.module, read_target(self.module)
         if isinstance(variant, Planned):
-            opt = [str(llvm_tool("opt")), "-S", *machine.options]
-            opt += [f"-load-pass-plugin={variant.plugin}", "-passes=gepsink,verify"]
-            variables = {"GEPSINK_OPTIONS": ";".join(variant.parameters)}
-            module = run(opt, stdin=module, env=TOOLS.environment() | variables).stdout
+            module = planned_ir(module, variant)
         elif variant != Stock():
             raise ValueError(f"{variant} needs the kernel's source")
         return compile_kernel(TOOLS, module, machine).data

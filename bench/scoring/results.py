@@ -12,9 +12,6 @@ from typing import Any
 from corpus import catalog
 from corpus.program import Stock
 from gepsink._report import Figures
-from scoring.case import Case
-from scoring.comparison import Failure
-from scoring.overhead import Overhead, Usage
 from tools.toolchain import AMDGPU, NVPTX, SetupError, write_atomically
 
 TARGETS = (AMDGPU, NVPTX)
@@ -36,6 +33,8 @@ SETTINGS = {
 # Multiples of stock's time.
 SLOWER = 1.05
 GAINS = 0.99
+# Of the way from stock's time to that of a case's ideal.
+NEAR = 0.8
 
 
 class Group(str, Enum):
@@ -111,6 +110,31 @@ class Score:
 
 
 @dataclass(frozen=True)
+class Failure:
+    file: str
+    stage: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Case:
+    """A file of bench/cases. Its figures are multiples of stock's warm time."""
+
+    name: str
+    ideal: float
+    floor: float
+    chosen: float
+
+    @property
+    def has_room(self) -> bool:
+        return self.ideal <= GAINS
+
+    @property
+    def is_missed(self) -> bool:
+        return self.has_room and 1 - self.chosen < NEAR * (1 - self.ideal)
+
+
+@dataclass(frozen=True)
 class Summary:
     """Of those of some kernels that have one kind of launch."""
 
@@ -174,8 +198,6 @@ class Results:
     scores: list[Score] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
     cases: list[Case] = field(default_factory=list)
-    # What opt takes for a heavy kernel, by its file.
-    costs: dict[str, Overhead] = field(default_factory=dict)
 
     def peers(self) -> Iterator[Score]:
         kernels: dict[str, list[Score]] = {}
@@ -230,10 +252,6 @@ def load(path: Path) -> Results:
             [read_score(score) for score in fields["scores"]],
             [Failure(**failure) for failure in fields["failures"]],
             [Case(**case) for case in fields["cases"]],
-            {
-                file: Overhead(**{name: Usage(**it) for name, it in usages.items()})
-                for file, usages in fields["costs"].items()
-            },
         )
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise SetupError(

@@ -7,36 +7,30 @@ a figure is past its floor, 2 if the run could not start, and otherwise 0.
 
 import argparse
 import os
-import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from pathlib import Path
 
 from corpus import builder, catalog
 from corpus.binaries import build_many
-from gepsink._program import GepsinkError
-from reports import page
+from scoring import chart, page
 from scoring.benchmark import (
-    STORE,
     Builder,
     build_from_ir,
     group_of,
     keep_trials,
     peer_stages,
-    short_name,
     stages,
 )
-from scoring.comparison import Failure
+from scoring.cases import measure_cases
 from scoring.goals import goals
-from scoring.ideals import measure_cases
-from scoring.measure import HEAVY_REGISTERS
-from scoring.overhead import REPEATS
-from scoring.results import PARAMETERS, Group, Results, Score, load, save
-from scoring.scorer import Scorer, find_files
+from scoring.results import PARAMETERS, Case, Failure, Group, Results, Score, load, save
 from scoring.tuned import build_tuned
-from tools.toolchain import PLUGIN, ROOT, SetupError, ToolError, llvm_version
+from tools import command, sections
+from tools.kernel_files import find_files, make_opt_command
+from tools.measure import HEAVY_REGISTERS
+from tools.toolchain import ROOT, SetupError, llvm_version
 
 JSON = ROOT / "target/results.json"
 
@@ -68,8 +62,11 @@ def grouped_files(arguments: argparse.Namespace) -> dict[Group, list[Path]]:
     return {group: part for group, part in parts.items() if part}
 
 
-def add_result(results: Results, result: Score | Failure) -> None:
-    if isinstance(result, Score):
+def add_result(results: Results, result: Score | Case | Failure) -> None:
+    if isinstance(result, Case):
+        results.cases.append(result)
+        print(f"{result.name}: {result.chosen:.3f} warm, ideally {result.ideal:.3f}")
+    elif isinstance(result, Score):
         results.scores.append(result)
         if result.changed and result.build in PARAMETERS:
             print(describe(result), flush=True)
@@ -78,24 +75,11 @@ def add_result(results: Results, result: Score | Failure) -> None:
         print(f"{result.file}, {result.stage}: FAILED: {result.message}", flush=True)
 
 
-def add_costs(
-    results: Results, scorer: Scorer, files: Sequence[Path], jobs: int
-) -> None:
-    os.environ.pop(STORE)
-    with ThreadPoolExecutor(jobs) as pool:
-        scored = list(pool.map(partial(scorer.score, with_overhead=True), files))
-    for file, result in zip(files, scored, strict=True):
-        if isinstance(result, Failure):
-            results.failures.append(result)
-        elif result.overhead:
-            results.costs[short_name(file)] = result.overhead
-
-
 def measure_all(arguments: argparse.Namespace) -> Results:
     """The JSON file is written after each stage, for a run that is stopped."""
-    plugin, jobs = arguments.plugin.resolve(), arguments.jobs
+    plugin, jobs = arguments.plugin, arguments.jobs
     pattern = arguments.match.pattern
-    scorer = Scorer(plugin, "gepsink")  # It says at once if the plugin is unusable.
+    make_opt_command(plugin, "gepsink")  # It says at once if the plugin is unusable.
     options = ["--science"] * arguments.science + ["--heavy"] * arguments.heavy
     options += ["--no-tuned"] * arguments.no_tuned
     options += ["--match", pattern] * bool(pattern) + [*map(str, arguments.paths)]
@@ -113,25 +97,11 @@ def measure_all(arguments: argparse.Namespace) -> Results:
         if not (pattern or arguments.paths or stage.group in results.whole):
             results.whole.append(stage.group)
             if stage.group is Group.SCIENCE:
-                results.cases.extend(measure_cases(plugin, jobs))
-        save(results, arguments.json)
-    if arguments.retime:
-        add_costs(results, scorer, groups.get(Group.HEAVY, []), jobs)
+                for case in measure_cases(plugin, jobs):
+                    add_result(results, case)
         save(results, arguments.json)
     print(f"wrote {arguments.json}")
     return results
-
-
-def report(results: Results, folder: Path) -> None:
-    # The processes that measure overhead import this module, and a child's peak
-    # memory is at least its parent's, so Matplotlib must not be loaded with it.
-    from reports import chart
-
-    if not results.scores:
-        raise ToolError("every kernel failed")
-    page.write(results, folder / "results.md")
-    chart.draw(results, folder / "results.svg")
-    print(f"wrote {folder / 'results.md'} and {folder / 'results.svg'}")
 
 
 def errors(results: Results) -> Iterator[str]:
@@ -140,6 +110,10 @@ def errors(results: Results) -> Iterator[str]:
     for score in results.scores:
         if score.differs and score.build in PARAMETERS:
             yield f"{score.file} gives another output with {score.build}"
+    for case in results.cases:
+        if case.chosen > case.floor:
+            shown = f"{case.chosen:.3f}, not at most {case.floor:.3f}"
+            yield f"past its floor: the case {case.name} takes {shown}"
     for goal, figure in goals(results):
         if not goal.holds(figure):
             shown, floor = goal.show(figure), goal.show(goal.floor)
@@ -162,20 +136,11 @@ def parse_arguments() -> argparse.Namespace:
         action="store_true",
         help=f"only the corpus's kernels with {HEAVY_REGISTERS} or more registers",
     )
-    add("--match", default="", metavar="REGEX", help="only TARGET/NAME.ll with a match")
-    add(
-        "--jobs",
-        type=int,
-        default=os.cpu_count() or 1,
-        metavar="N",
-        help="kernels at a time (default: one for each processor)",
-    )
-    add(
-        "--plugin",
-        type=Path,
-        default=PLUGIN,
-        metavar="LIB.so",
-        help="use this plugin instead of building one (Triton has the wheel's planner)",
+    command.add_match(parser)
+    command.add_jobs(parser, os.cpu_count() or 1)
+    command.add_plugin(
+        parser,
+        "use this plugin instead of building one (Triton has the wheel's planner)",
     )
     add(
         "--output",
@@ -196,14 +161,6 @@ def parse_arguments() -> argparse.Namespace:
         action="store_true",
         help="leave out stock with its best settings, which is slow the first time",
     )
-    costs = parser.add_mutually_exclusive_group()
-    costs.add_argument(
-        "--retime",
-        action="store_true",
-        help="also measure the processor time and memory that opt takes for each heavy "
-        f"kernel; an outlier is timed {REPEATS} times, and the least counts",
-    )
-    costs.add_argument("--no-cost", action="store_true", help="don't (the default)")
     add(
         "--from-json",
         action="store_true",
@@ -217,36 +174,24 @@ def parse_arguments() -> argparse.Namespace:
         help="single-kernel .ll files to build by opt and llc, instead of the sets",
     )
     arguments = parser.parse_args()
-    if arguments.jobs < 1:
-        parser.error("--jobs must be at least 1")
     if arguments.science and arguments.paths:
         parser.error("--science takes no files")
-    is_part = arguments.heavy or arguments.science or arguments.match or arguments.paths
-    if arguments.from_json and is_part:
+    is_part = arguments.heavy or arguments.science or arguments.paths
+    if arguments.from_json and (is_part or arguments.match.pattern):
         parser.error("--from-json redraws a whole run; name its file with --json")
-    try:
-        arguments.match = re.compile(arguments.match)
-    except re.error as error:
-        parser.error(f"--match: {error}")
     return arguments
 
 
-def main() -> int:
-    arguments = parse_arguments()
-    try:
-        if arguments.from_json:
-            results = load(arguments.json)
-        else:
-            results = measure_all(arguments)
-        report(results, arguments.output)
-    except (SetupError, GepsinkError, ToolError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
-        return 1 if isinstance(error, ToolError) else 2
-    messages = list(errors(results))
-    for message in messages:
-        print(f"error: {message}", file=sys.stderr)
-    return 1 if messages else 0
+def run(arguments: argparse.Namespace) -> int:
+    results = load(arguments.json) if arguments.from_json else measure_all(arguments)
+    if not results.scores:
+        return command.fail_on(["every kernel failed"])
+    folder = arguments.output
+    sections.write(folder / "results.md", None, page.markdown(results))
+    chart.draw(results, folder / "results.svg")
+    print(f"wrote {folder / 'results.md'} and {folder / 'results.svg'}")
+    return command.fail_on(errors(results))
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(command.status_of(run, parse_arguments()))

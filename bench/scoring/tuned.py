@@ -1,14 +1,15 @@
 """Build stock with a setting of the peer's. With some of those LLVM does not finish."""
 
 import resource
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 
 from corpus.binaries import Built, build_many
 from corpus.program import Variant
-from scoring.measure import llvm_identity
-from scoring.overhead import in_fresh_process
+from tools.measure import llvm_identity
 from tools.memo import recalled
 from tools.toolchain import ToolError
 
@@ -23,6 +24,11 @@ def failures(
     resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))
     builds = build_many(files, variant, jobs).items()
     return {file.name: str(it) for file, it in builds if isinstance(it, ToolError)}
+
+
+def in_fresh_process(task: Callable[[], dict[str, str]]) -> dict[str, str]:
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(task).result()
 
 
 def build_tuned(

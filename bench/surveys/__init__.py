@@ -1,1 +1,1 @@
-"""Further questions to the corpus, each with a table of its own."""
+"""Further measurements, each with a script of its own."""

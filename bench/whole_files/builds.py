@@ -1,13 +1,13 @@
 """Run a row's commands and time them."""
 
 import os
+import resource
 import time
 from dataclasses import dataclass
 from pathlib import Path
 
 from gepsink._elf import machine_code
 from gepsink._project import lock, records
-from scoring.overhead import usage_of_children
 from tools.toolchain import ROOT, ToolError, llvm_tool, run
 from whole_files.commands import OBJECT, commands
 from whole_files.rows import Row
@@ -45,15 +45,20 @@ def hide_toolkits() -> None:
     os.environ["PATH"] = str(llvm_tool("clang").parent)
 
 
+def seconds_of_children() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def build(steps: list[list[str]], folder: Path, options: str = "") -> Build:
     """The processor time is right only if no other thread runs programs meanwhile."""
     folder.mkdir(parents=True, exist_ok=True)
     given = {"GEPSINK_OPTIONS": f"{os.environ.get('GEPSINK_OPTIONS', '')};{options}"}
-    used, start = usage_of_children().seconds, time.monotonic()
+    used, start = seconds_of_children(), time.monotonic()
     results = [
         run(step, cwd=folder, env=given, timeout=TIMEOUT_SECONDS) for step in steps
     ]
-    times = Times(usage_of_children().seconds - used, time.monotonic() - start)
+    times = Times(seconds_of_children() - used, time.monotonic() - start)
     log = "".join(result.stdout + result.stderr for result in results)
     return Build(folder / OBJECT, log, times)
 

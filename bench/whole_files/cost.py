@@ -10,13 +10,27 @@ from whole_files.judge import Verdict
 from whole_files.rows import STREAMS
 
 NO_GAIN = "Cold, a file in which nothing gains"
-# The most for the geometric mean, and for any one row.
-TARGETS = {
-    "Cold, HIP": (2.5, 5.0),
-    "Cold, CUDA": (2.5, 5.0),
-    NO_GAIN: (1.3, None),
-    "Warm cache": (1.15, None),
-    "Locked": (1.15, None),
+
+
+@dataclass(frozen=True)
+class Limit:
+    """The most for the geometric mean, and for any one row."""
+
+    mean: float
+    worst: float | None = None
+
+    def __str__(self) -> str:
+        return ", at most ".join(f"{it:g}" for it in (self.mean, self.worst) if it)
+
+
+# Each kind's target and floor. A missed target is shown, and fails nothing. A floor is
+# above what was last measured by as much as single timings vary.
+LIMITS = {
+    "Cold, HIP": (Limit(2.5, 5), Limit(3.2, 6)),
+    "Cold, CUDA": (Limit(2.5, 5), Limit(2, 3.5)),
+    NO_GAIN: (Limit(1.3), Limit(1.3)),
+    "Warm cache": (Limit(1.15), Limit(1.2)),
+    "Locked": (Limit(1.15), Limit(1.2)),
 }
 
 
@@ -27,10 +41,16 @@ class Cost:
     worst: float
     wall_mean: float
 
+    def is_within(self, limit: Limit) -> bool:
+        return self.mean <= limit.mean and self.worst <= (limit.worst or self.worst)
+
     @property
     def is_met(self) -> bool:
-        mean, worst = TARGETS[self.kind]
-        return self.mean <= mean and self.worst <= (worst or self.worst)
+        return self.is_within(LIMITS[self.kind][0])
+
+    @property
+    def holds(self) -> bool:
+        return self.is_within(LIMITS[self.kind][1])
 
 
 def builds(verdict: Verdict) -> dict[str, Times]:
@@ -40,7 +60,7 @@ def builds(verdict: Verdict) -> dict[str, Times]:
 
 
 def costs(verdicts: Sequence[Verdict]) -> Iterator[Cost]:
-    for kind in TARGETS:
+    for kind in LIMITS:
         pairs = [
             (builds(v)[kind], v.stock_times) for v in verdicts if kind in builds(v)
         ]

@@ -40,7 +40,7 @@ def page_section(verdicts: Sequence[Verdict]) -> str:
     worse = sum(len(v.worse) for v in verdicts)
     text = (
         f"Written by `bench/whole-files`, from {len(verdicts)} builds of "
-        f"[whole files](benchmark.md#whole-files) with {kernels} kernels. "
+        f"whole files with {kernels} kernels. "
         f"Of those, {worse} spill more or hold fewer waves.\n"
         "The figures are multiples of stock's time for the device, from single runs. "
         "One row's can be a third off.\n"
@@ -57,12 +57,13 @@ def table(verdicts: Sequence[Verdict]) -> Iterator[str]:
 
 def cost_table(verdicts: Sequence[Verdict]) -> Iterator[str]:
     yield heading(
-        ["Build"], ["Processor time", "Highest", "Wall time", "Target", "Met"]
+        ["Build"], ["Processor time", "Highest", "Wall time", "Target", "Met", "Floor"]
     )
     for it in cost.costs(verdicts):
         ratios = [f"{ratio:.2f}" for ratio in (it.mean, it.worst, it.wall_mean)]
-        target = ", at most ".join(f"{it:g}" for it in cost.TARGETS[it.kind] if it)
-        yield row([it.kind, *ratios, target, "yes" if it.is_met else "NO"])
+        target, floor = cost.LIMITS[it.kind]
+        met, past = "yes" if it.is_met else "NO", ", PAST" * (not it.holds)
+        yield row([it.kind, *ratios, target, met, f"{floor}{past}"])
 
 
 def cells(verdicts: Sequence[Verdict]) -> list[object]:

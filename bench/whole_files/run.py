@@ -1,12 +1,11 @@
 """Build real HIP and CUDA files with and without the plugin, and compare the objects.
 
-The exit status is 1 if a target is missed, 2 if the run could not start, and
-otherwise 0.
+The exit status is 1 if a check fails or a cost is past its floor, 2 if the run could
+not start, and otherwise 0.
 """
 
 import argparse
 import json
-import re
 import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
@@ -14,8 +13,8 @@ from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
-from reports import page
-from tools.toolchain import PLUGIN, SetupError, ToolError
+from tools import command, sections
+from tools.toolchain import ToolError
 from whole_files import builds, cost, judge, objects, waves
 from whole_files.commands import commands
 from whole_files.judge import Failure, Figures, Verdict
@@ -26,40 +25,13 @@ from whole_files.settings import Settings
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--match",
-        default="",
-        metavar="REGEX",
-        help="only rows whose name, such as 'cub.cu sm_90 -O2 -g', contains a match",
-    )
-    parser.add_argument(
-        "--plugin",
-        type=Path,
-        default=PLUGIN,
-        metavar="LIB.so",
-        help="the plugin to install (default: this checkout's)",
-    )
-    parser.add_argument(
-        "--jobs", type=int, default=1, metavar="N", help="rows at a time (default: 1)"
-    )
-    parser.add_argument(
-        "--json", type=Path, metavar="OUT", help="also write every kernel's figures"
-    )
-    parser.add_argument(
-        "--page",
-        type=Path,
-        metavar="FILE.md",
-        help="also put the costs in this page's last section, such as docs/results.md",
-    )
+    command.add_match(parser, "rows whose name, such as 'cub.cu sm_90 -O2 -g',")
+    command.add_plugin(parser)
+    command.add_jobs(parser)
+    command.add_json(parser)
+    command.add_page(parser)
     arguments = parser.parse_args()
-    if arguments.jobs < 1:
-        parser.error("--jobs must be at least 1")
-    if arguments.json and not arguments.json.parent.is_dir():
-        parser.error(f"--json: {arguments.json.parent} is not a folder")
-    try:
-        arguments.rows = [row for row in rows() if re.search(arguments.match, str(row))]
-    except re.error as error:
-        parser.error(f"--match: {error}")
+    arguments.rows = [row for row in rows() if arguments.match.search(str(row))]
     if not arguments.rows:
         parser.error("\n  ".join(["--match fits none of the rows:", *map(str, rows())]))
     return arguments
@@ -117,20 +89,18 @@ def run_rows(arguments: argparse.Namespace) -> int:
         }
         arguments.json.write_text(json.dumps(record, indent=2) + "\n")
     if arguments.page and verdicts:
-        page.write_build_times(page_section(verdicts), arguments.page)
+        sections.write(
+            arguments.page, sections.Added.BUILD_TIMES, page_section(verdicts)
+        )
     missed = judge.missed_targets(verdicts, failures)
     # Rows that run side by side disturb each other's times.
-    if not arguments.match and arguments.jobs == 1:
-        dear = [it.kind for it in cost.costs(verdicts) if not it.is_met]
+    if not arguments.match.pattern and arguments.jobs == 1:
+        dear = [it.kind for it in cost.costs(verdicts) if not it.holds]
         missed += [f"builds of this kind cost too much: {kind}" for kind in dear]
-    for message in missed:
-        print(f"error: {message}", file=sys.stderr)
-    return 1 if missed else 0
+    else:
+        print("\nThe floors of the costs are skipped: they need all rows, and one job.")
+    return command.fail_on(missed)
 
 
 def main() -> int:
-    try:
-        return run_rows(parse_arguments())
-    except (SetupError, ToolError) as error:
-        print(f"error: {error}", file=sys.stderr)
-        return 2
+    return command.status_of(run_rows, parse_arguments())

@@ -1,7 +1,8 @@
 """Give Alive2 each function that a pass or a plan rewrites.
 
 Alive2 knows one address space, so both versions are flattened into one with the
-function's index width. The exit status is 1 if it refutes a rewrite.
+function's index width. The exit status is 1 if it refutes a rewrite, and 77, which
+ci/test counts as skipped, if alive-tv is missing.
 """
 
 import argparse
@@ -13,11 +14,12 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from itertools import count
 from pathlib import Path
 
+from tools.plans import plan_names
 from tools.toolchain import PLUGIN, ROOT, SetupError, ToolError, llvm_tool, run
 
+SKIPPED = 77
 OTHER_PASSES = [f"{verb}-gep-const-offset" for verb in ("sink", "merge", "split")]
 FUNCTION = re.compile(r"^define [^\n@]*@([\w.]+)\(.*?^}\n", re.MULTILINE | re.DOTALL)
 OPTIONS = ["--disable-undef-input", "--src-unroll=2", "--tgt-unroll=2", "--smt-to=1000"]
@@ -40,12 +42,9 @@ def rewrites(file: Path, plugin: Path) -> Iterator[tuple[str, str, str]]:
         return run([llvm_tool("opt"), load, "-S", f"-passes={passes}", file]).stdout
 
     before = opt("verify")
-    for number in count(1):
-        passes = f"gepsink<plan={number};any-target>"
-        if (after := opt(passes)) == before:
-            break
-        yield passes, before, after
-    yield from ((passes, before, opt(passes)) for passes in OTHER_PASSES)
+    names = plan_names(plugin, before, "any-target")
+    plans = [f"gepsink<plan={name};any-target>" for name in names]
+    yield from ((passes, before, opt(passes)) for passes in (*plans, *OTHER_PASSES))
 
 
 def layout_of(module: str) -> str:
@@ -117,7 +116,7 @@ def main() -> int:
     arguments = parser.parse_args()
     if not shutil.which("alive-tv"):
         print("Alive2: skipped, because alive-tv is not on PATH")
-        return 0
+        return SKIPPED
     files = arguments.files or sorted((ROOT / "test").rglob("*.ll"))
     plugin = arguments.plugin.resolve()
     try:

@@ -14,11 +14,11 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "bench"))
 
 from gepsink._kernels.figures import is_worse
-from scoring.measure import measure_stock
+from tools.measure import measure_stock
 from tools.pinned import TOOLS
+from tools.plans import plan_names
 from tools.toolchain import checker_command, llvm_tool, run
 
-PLANS = 8
 PERCENT = 80
 
 
@@ -43,18 +43,15 @@ def main(plugin, pattern, parameters):
         return percent
 
     source = read(pattern)
-    untouched = apply("plan=0")
-    stock = measure_stock(untouched)
+    stock = measure_stock(apply("plan=stock"))
     ideal = measure_stock(read(pattern.parent / "Inputs" / pattern.name))
     print(f"registers and instructions: stock {counts(stock)}, ideal {counts(ideal)}")
     if all(best >= a for a, best in zip(counts(stock), counts(ideal), strict=True)):
         sys.exit("the ideal improves nothing")
 
     faults = ["no plan comes close"]
-    for plan in range(1, PLANS + 1):
-        if (ir := apply(f"plan={plan}")) == untouched:
-            break
-        if percent_of_the_way(f"plan {plan}", measure_stock(ir)) >= PERCENT:
+    for plan in plan_names(plugin, source, parameters):
+        if percent_of_the_way(plan, measure_stock(apply(f"plan={plan}"))) >= PERCENT:
             faults.clear()
             break
 

@@ -41,11 +41,6 @@ def compare(folder):
 
 
 @pytest.fixture
-def score():
-    return lambda *arguments: run([sys.executable, ROOT / "bench/score", *arguments])
-
-
-@pytest.fixture
 def ci(folder):
     def run_script(name, *arguments, **variables):
         command = [ROOT / "ci" / name, *arguments]

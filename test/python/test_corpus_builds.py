@@ -15,6 +15,8 @@ from tools import memo
 from tools.pinned import TOOLS
 from tools.toolchain import AMDGPU, NVPTX, ToolError
 
+pytestmark = pytest.mark.slow
+
 WIDE = "-DWIDE=unsigned long"
 BODY = """(GLOBAL float *out, GLOBAL const float *in, WIDE n, WIDE m) {
   WIDE i = ID, row = i / n % m, column = i % n;
@@ -89,7 +91,7 @@ def test_bad_requests_are_named(tmp_path: Path) -> None:
     with pytest.raises(ToolError, match="did not see absent"):
         build(CUDA, AMDGPU, FORCED, "absent")
     with pytest.raises(ValueError, match="mine.k.ll is no kernel of the benchmark's"):
-        binaries.build(tmp_path / "mine.k.ll", Stock())
+        binaries.build_files([tmp_path / "mine.k.ll"], Stock())
 
 
 def test_triton_builds_each_variant(tmp_path: Path) -> None:

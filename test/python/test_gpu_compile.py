@@ -15,6 +15,8 @@ from gpu.variants import DEFAULT, has_small_buffers, loadable
 from launches.signature import checked_symbol
 from tools import packages
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def pack(folder):
@@ -28,7 +30,6 @@ def job(name, time, binary=b""):
     return Job(name, "", None, [Variant(["stock"], b"shared"), plan])
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("target", ["sm_90", "gfx942"])
 def test_a_packed_kit_runs(pack, folder, target):
     (folder / "binaries").mkdir()
@@ -49,7 +50,6 @@ def test_a_packed_kit_runs(pack, folder, target):
     assert "| default | streamed | 1 | 1.000 |" in result.stdout
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("version", ["3.6.0", "3.9.0"])
 @pytest.mark.parametrize("target", ["sm_90", "gfx942"])
 def test_the_triton_benchmark_s_arguments_fit(in_triton, folder, version, target):
@@ -84,7 +84,7 @@ def test_a_pointer_to_shared_memory_becomes_a_plain_parameter(folder):
             .version 8.0
             .target sm_90
             .address_size 64
-            .visible .entry k(.param .u64 .ptr .global out, .param .u64 {attributes} in) {{
+            .visible .entry k(.param .u64 out, .param .u64 {attributes} in) {{
               .reg .b64 %r<3>;
               ld.param.u64 %r0, [out];
               ld.param.u64 %r1, [in];
@@ -129,7 +129,7 @@ def test_a_full_kit_leaves_kernels_out(monkeypatch, capsys):
     ("option", "message"),
     [
         ("--match=nothing", "no kernel with 'nothing' in its name gets a plan"),
-        ("--jobs=0", "--jobs must be at least 1"),
+        ("--jobs=0", "--jobs: must be at least 1"),
         ("--plugin=missing.so", "the plugin missing.so is missing"),
     ],
 )

@@ -19,6 +19,8 @@ from launches.contents import encode
 from launches.description import Launch, Pointer, Shared
 from launches.shorthand import i32, listed, numbers, output, updated, zeros
 
+pytestmark = pytest.mark.slow
+
 # More than one period of the random numbers.
 COUNT = 70_000
 SCALE = Launch(

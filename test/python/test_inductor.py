@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -13,7 +14,9 @@ from conftest import ROOT, run, succeed
 from gepsink._project import lock, records
 from tools import packages
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.skipif(
+    not shutil.which("micromamba"), reason="PyTorch needs micromamba"
+)
 HERE = ROOT / "test/python/inductor"
 PROMISE = "enable(assume_no_wrap=True, trials=1)"
 FIRST_PLAN = {"GEPSINK_ENABLE": "1", "GEPSINK_OPTIONS": "plan=1"}
@@ -79,6 +82,7 @@ def test_the_variable_needs_no_change_of_code(compiled):
     assert switched.code != compiled("own").code
 
 
+@pytest.mark.slow
 def test_a_launchs_plan_is_carried_through(compiled):
     choose = "launch['gepsink_plan'] = 'share'"
     (row,) = compiled("own", f"{PROMISE}; {choose}").rows
@@ -87,10 +91,12 @@ def test_a_launchs_plan_is_carried_through(compiled):
     assert off.code == compiled("own", cache="other").code
 
 
+@pytest.mark.slow
 def test_two_launches_in_a_graph_keep_their_plans(compiled):
     assert sorted(row["plan"] for row in compiled("two_plans", PROMISE).rows) == [0, 1]
 
 
+@pytest.mark.slow
 def test_tune_plans_warns_that_it_does_nothing(compiled):
     tuner = "triton.autotune([triton.Config(launch)], [])(rows)"
     wrap = f"import gepsink; kernel, launch = gepsink.triton.tune_plans({tuner}), {{}}"
@@ -99,6 +105,7 @@ def test_tune_plans_warns_that_it_does_nothing(compiled):
     assert result.rows[0]["why"]["kind"] == "won"
 
 
+@pytest.mark.slow
 def test_a_cache_keyed_as_vllms_keeps_each_setting_apart(compiled, tmp_path):
     kept, report, pins = (tmp_path / it for it in ("kept", "report", "a.lock"))
     kept.mkdir()
@@ -120,12 +127,14 @@ def test_a_cache_keyed_as_vllms_keeps_each_setting_apart(compiled, tmp_path):
         assert compiled("padded", locked, cache=f"locked{plan}").code == code
 
 
+@pytest.mark.slow
 def test_a_cache_keyed_on_the_system_keeps_each_setting_apart(compiled, tmp_path):
     keep = f"keep_as_vllm_does({str(tmp_path)!r}, by='system')"
     planned = compiled("padded", keep, cache="1", **FIRST_PLAN)
     assert compiled("padded", keep, cache="2").code != planned.code
 
 
+@pytest.mark.slow
 def test_dynamos_own_cache_keeps_each_setting_apart(compiled, tmp_path):
     on = {"TORCH_CACHING_PRECOMPILE": "1"}
     planned = compiled("padded", **on, **FIRST_PLAN)
@@ -156,6 +165,7 @@ def changed_torch(python, tmp_path):
     return lambda *changes: changed_copy(package, tmp_path / "changed", *changes)
 
 
+@pytest.mark.slow
 def test_a_new_parameter_is_passed_on(compiled, changed_torch):
     newer = changed_torch(
         (r"(def _precompile_config\(self, cfg: Config)", r"\1, *, cc_override"),
@@ -179,6 +189,7 @@ UNKNOWN = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("change", UNKNOWN)
 def test_an_unknown_pytorch_gets_stock_kernels_and_one_warning(
     compiled, changed_torch, change
@@ -195,6 +206,7 @@ def test_an_unknown_pytorch_gets_stock_kernels_and_one_warning(
         assert warnings == ["gepsink does not know this PyTorch"]
 
 
+@pytest.mark.slow
 def test_workers_do_not_repeat_the_warning_of_an_unknown_triton(compiled, tmp_path):
     package = packages.triton("3.7.1") / "triton"
     unknown = changed_copy(package, tmp_path / "changed", ("_do_compile", "_build"))

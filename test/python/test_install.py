@@ -22,7 +22,6 @@ def compile_example(clang, config):
     return succeed([clang, *target, *options, example])
 
 
-@pytest.mark.slow
 def test_a_release_archive_installs(repository, folder):
     archive = succeed([repository / "ci/release", folder]).strip()
     succeed(["tar", "-xf", archive], cwd=folder)

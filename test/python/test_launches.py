@@ -22,6 +22,8 @@ from launches.signature import checked_symbol
 from launches.sources import heavy
 from tools.pinned import TOOLS
 
+pytestmark = pytest.mark.slow
+
 TARGETS = ["gfx942", "sm_90"]
 X = numbers("fp32", 8)
 VIEW = struct(i32(-1), X, Scalar("u8", 1), Pointer("x", -4))
@@ -146,7 +148,6 @@ def built_files(target, source):
     return builder.build_source(source, units, kernels.folder / target)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("target", TARGETS)
 @pytest.mark.parametrize("source", catalog.SCIENCE.sources)
 def test_each_science_kernel_s_launch_fits_and_writes_only_its_outputs(source, target):
@@ -163,7 +164,6 @@ def test_each_science_kernel_s_launch_fits_and_writes_only_its_outputs(source, t
         assert "input" not in roles, file.stem
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("target", TARGETS)
 def test_triton_s_launches_have_the_shared_memory_that_it_asks_for(target):
     for library, kernel in triton_sources.kernels():

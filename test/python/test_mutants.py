@@ -1,3 +1,5 @@
+"""ci/mutants, in ci/slow, runs each mutant. This says sooner that one is stale."""
+
 import pytest
 
 from mutants import MUTANTS

@@ -8,7 +8,10 @@ from conftest import PLUGIN
 from corpus.program import Planned
 from scoring.ir_program import build_ir
 from surveys.ranking import EVERY_PLAN, Surveyed, Timed, pairs, tried
-from tools.toolchain import ROOT, llvm_tool, run
+from tools.plans import plan_names
+from tools.toolchain import ROOT
+
+pytestmark = pytest.mark.slow
 
 
 def test_only_pairs_that_the_executor_tells_apart_count():
@@ -27,21 +30,21 @@ def test_only_pairs_that_the_executor_tells_apart_count():
 
 def test_every_plan_gets_a_trial():
     file = ROOT / "bench/cases/ordinary/stencil-in-three-stride-loops.gfx942.ll"
-    opt = [llvm_tool("opt"), f"-load-pass-plugin={PLUGIN}", "-passes=print<gepsink>"]
-    report = run([*opt, "-disable-output", file]).stderr
-    listed = set(map(int, re.findall(r"^  plan ([1-9]\d*):", report, re.MULTILINE)))
+    listed = set(plan_names(PLUGIN, file.read_text()))
     default, everything = (
         tried(build_ir(file.read_text(), Planned(parameters, PLUGIN)))
         for parameters in ((), (f"trials={EVERY_PLAN}",))
     )
     assert len(default) < len(listed)
-    assert {it["plan"] for it in everything} == listed
+    assert {it["plan_name"] for it in everything} == listed
 
 
 @pytest.mark.parametrize("target", ["gfx942", "sm_90"])
-def test_both_models_find_the_plan_without_divisions_faster(bench, target):
+def test_both_models_find_the_plan_without_divisions_faster(bench, folder, target):
     file = ROOT / f"bench/cases/ordinary/index-split-and-rejoined.{target}.ll"
-    result = bench("ranking", f"--plugin={PLUGIN}", file)
+    result = bench("ranking", f"--plugin={PLUGIN}", "--page=page.md", file)
     assert result.returncode == 0, result.stderr
     assert "Stock runs in 1 of 1 kernels" in result.stdout
-    assert re.search(rf"\| {target} \| Over 20% \| \d+ \| 100.0% \|", result.stdout)
+    row = rf"\| {target} \| 1 \| .* \| 100.0% of \d+ \| \S+% \| \S+% \|"
+    assert re.search(row, result.stdout)
+    assert re.search(row, (folder / "page.md").read_text())

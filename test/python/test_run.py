@@ -14,11 +14,9 @@ from corpus.program import Stock
 from launches import json_form
 from launches.description import Launch
 from launches.shorthand import output
-from scoring import benchmark, executor, measure, run, tuned
+from scoring import benchmark, executor, run, tuned
 from scoring.benchmark import STOCK, STORE, score_kernel
-from scoring.case import Case
-from scoring.comparison import Failure
-from scoring.ideals import CASES
+from scoring.cases import CASES
 from scoring.ir_program import build_ir
 from scoring.results import (
     DEFAULT,
@@ -27,12 +25,16 @@ from scoring.results import (
     REAL,
     SETTINGS,
     WITHOUT_TRIALS,
+    Case,
     Executed,
+    Failure,
     Group,
     load,
 )
-from tools import memo
+from tools import measure, memo
 from tools.toolchain import ToolError
+
+pytestmark = pytest.mark.slow
 
 STORES_ONE = kernels.ir("amdgcn-amd-amdhsa", "gfx942")
 SETTING = next(iter(SETTINGS))
@@ -152,7 +154,7 @@ def measure_all(folder: Path, monkeypatch):
     monkeypatch.setattr(builder, "build_all", lambda *_: 0)
     monkeypatch.setattr(run, "build_many", build_many)
     monkeypatch.setattr(run, "build_tuned", build_many)
-    monkeypatch.setattr(run, "measure_cases", lambda *_: [Case("k")])
+    monkeypatch.setattr(run, "measure_cases", lambda *_: [Case("k", 1, 1, 1)])
     monkeypatch.setenv(STORE, str(folder / "trials"))
 
     def measure_all(*options: str):
@@ -173,7 +175,6 @@ def test_each_group_gets_its_builds(measure_all, folder: Path) -> None:
     assert {store for _, store in built} == {str(folder / "trials")}
     assert results.whole == [Group.SCIENCE, Group.HEAVY] and results.cases
     assert [it.file for it in results.failures] == ["gfx942/broken.unit.k.ll"]
-    assert not results.costs
     assert load(folder / "all.json") == results
 
 
@@ -200,13 +201,6 @@ def test_a_setting_that_fails_is_tried_once(folder: Path, monkeypatch) -> None:
 
 def test_a_part_has_only_its_own_goals(measure_all) -> None:
     assert measure_all("--science")[0].whole == [Group.SCIENCE]
-    part, _ = measure_all("--science", "--match=silx", "--no-cost")
+    part, _ = measure_all("--science", "--match=silx")
     assert not part.whole and not part.cases
     assert part.options == ["--science", "--match", "silx"]
-
-
-@pytest.mark.slow
-def test_costs_are_timed_on_request_and_without_the_store(measure_all) -> None:
-    results, _ = measure_all("--heavy", "--match=candle", "--retime")
-    assert list(results.costs) == ["gfx942/candle.unit.k.ll"]
-    assert STORE not in os.environ

@@ -6,11 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from reports import chart, page
-from scoring import goals, run
-from scoring.case import Case
-from scoring.comparison import Failure
-from scoring.overhead import Overhead, Usage
+from scoring import chart, goals, page, run
 from scoring.results import (
     DEFAULT,
     INVENTED,
@@ -18,13 +14,17 @@ from scoring.results import (
     PROMISED,
     REAL,
     SETTINGS,
+    Case,
     Executed,
+    Failure,
     Group,
     Results,
     Score,
     load,
     save,
 )
+from tools import sections
+from tools.sections import Added
 
 COUNTS = {"registers": 200, "spill_bytes": 100, "occupancy": 2}
 LEANER = {"registers": 100, "spill_bytes": 0, "occupancy": 4}
@@ -61,12 +61,7 @@ RESULTS = Results(
         heavy(Executed(0.1, 0.1, differences=["out"]), THREE),
     ],
     failures=[Failure("gfx942/candle.x.ll", "stock", "no libcall")],
-    cases=[Case("k", 0.5, 0.9)],
-    costs={
-        "gfx942/candle.a.ll": Overhead(
-            Usage(6, 150), Usage(1, 50), Usage(1, 80), Usage(2, 100)
-        )
-    },
+    cases=[Case("k", 0.5, 0.95, 0.9)],
 )
 
 
@@ -74,22 +69,22 @@ RESULTS = Results(
     "line",
     [
         "Written by `bench/run --match 'a|b'` with LLVM 22.1.0.",
-        "| Science set | 2 | 1 | 0 | -20.0% | -10.0% | 2 | 0 | -10.0% | 0.0% | 0 |",
-        "| Science set | 1 | 1 | 1 | -0.5% | 0.0% | 1 | 1 | 0.0% | +6.0% | 1 |",
-        "| The same with `assume-small-buffers` | 1 | 1 | 0 | -50.0% | 0.0% | 0 |",
-        "| The same by [tuned stock](benchmark.md#method), without gepsink | 1 | 1 |",
-        "| gfx942 | Held out | 1 | 0 | 0 | 0.0% |",
-        "| gfx942 | The others | 2 | 2 | 0 | -33.1% |",
+        "Science set | 2 | 1 | 0 | -20.0% | -10.0% | 2 | 0 | -10.0% | 0.0% | 0 |",
+        "| sm_90 | Science set | 1 | 1 | 1 | -0.5% | 0.0% | 1 | 1 | 0.0% | +6.0% | 1 |",
+        "The same with `assume-small-buffers` | 1 | 1 | 0 | -50.0% | 0.0% | 0 |",
+        "| gfx942 | The same by tuned stock, without gepsink | 1 | 1 |",
+        "| gfx942 | All | 3 | 2 | 0 | -23.5% |",
+        "| gfx942 | All that are held out | 1 | 0 | 0 | 0.0% |",
         "| sm_90/cupy.a.ll | `gepsink` | real | - | 0.0% | +6.0% |",
-        "| gfx942/cupy.c.ll | it hangs |",
+        "Of 4 changed builds that ran, 0 write another output than stock.",
+        "On gfx942, 1 changed kernels run on no launch.",
         "| gfx942/candle.x.ll | `stock` | no libcall |",
         "| gfx942 | 1 | -50.0% | 100 → 0 | 1 |",
-        "| k | NO | -50.0% | -10.0% | 20% |",
-        "| gfx942 | 3.00 | 3.00 | 1.50 | 1.50 |",
+        "The others are `k` (-10.0% against -50.0%).",
     ],
 )
 def test_the_page_holds_each_figure(line: str) -> None:
-    assert f"\n{line}" in page.markdown(RESULTS)
+    assert line in page.markdown(RESULTS)
 
 
 def test_the_peer_is_the_best_setting_with_stock_s_output() -> None:
@@ -128,14 +123,29 @@ def test_the_chart_has_both_times_of_each_changed_kernel() -> None:
     ]
 
 
-def test_each_command_leaves_the_other_s_part_of_the_page(folder: Path) -> None:
+def test_each_command_leaves_the_others_parts_of_the_page(folder: Path) -> None:
     file = folder / "results.md"
-    page.write(replace(RESULTS, llvm="old"), file)
-    page.write_build_times("slow", file)
-    page.write_build_times("quick", file)
-    page.write(RESULTS, file)
-    expected = f"{page.markdown(RESULTS)}\n## Build times\n\nquick\n"
-    assert file.read_text(encoding="utf-8") == expected
+    sections.write(file, Added.SCALE, "linear")
+    sections.write(file, None, page.markdown(replace(RESULTS, llvm="old")))
+    sections.write(file, Added.BUILD_TIMES, "slow")
+    sections.write(file, Added.BUILD_TIMES, "quick")
+    sections.write(file, None, page.markdown(RESULTS))
+    added = "\n## Build times\n\nquick\n\n## Scale\n\nlinear\n"
+    assert file.read_text(encoding="utf-8") == page.markdown(RESULTS) + added
+
+
+def test_a_check_s_totals_have_one_row_which_shows_a_failure(bench, folder) -> None:
+    (folder / "totals").write_text("old")
+    shown = f"cat '{folder}/totals'"
+    for command, status in [(shown, 0), ("seq 3 | sort; exit 3", 3), (shown, 0)]:
+        result = bench("record", "--page=page.md", "--lines=2", command)
+        assert result.returncode == status, result.stderr
+        (folder / "totals").write_text("new")
+    assert (folder / "page.md").read_text().splitlines()[-3:] == [
+        "| --- | --- |",
+        f"| `{shown}` | new |",
+        r"| `seq 3 \| sort; exit 3` | FAILED with status 3; 2; 3 |",
+    ]
 
 
 @pytest.mark.parametrize(

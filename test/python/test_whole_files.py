@@ -17,6 +17,8 @@ from whole_files.judge import Change, Failure, Figures, Verdict
 from whole_files.report import report
 from whole_files.rows import rows
 
+pytestmark = pytest.mark.slow
+
 STOCK, PLANNED = Figures(96, 16, 5), Figures(64, 0, 7.5)
 KERNELS = {"k": Change(STOCK, PLANNED)}
 FIGURES = "registers 96 -> 64, spill bytes 16 -> 0, occupancy 5 -> 7.5"
@@ -177,7 +179,6 @@ __device__ void (*address_taken)(float *) = bounded;
 """
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("rdc", [False, True])
 def test_a_cubin_s_kernel_has_the_spills_of_its_callees(tmp_path, rdc):
     cuda, cubin = packages.whole_cuda(), tmp_path / "k.o"
@@ -199,7 +200,6 @@ def test_a_cubin_s_kernel_has_the_spills_of_its_callees(tmp_path, rdc):
     assert waves.occupancy("sm_90", bounded) == 3.75
 
 
-@pytest.mark.slow
 def test_a_plugin_that_is_off_fails_the_run(bench, folder, monkeypatch):
     monkeypatch.setenv("GEPSINK_OPTIONS", "off")
     options = [f"--plugin={PLUGIN}", "--json=out.json"]
@@ -222,3 +222,8 @@ def test_a_cost_is_held_to_the_target_of_its_kind():
         assert not is_met(f"a.cu {processor} -O2", 1, 5.1)
         assert is_met(f"streams.cu {processor} -O3", 1.25)
         assert not is_met(f"streams.cu {processor} -O3", 1.35)
+
+
+def test_a_missed_target_fails_only_past_its_floor():
+    missed, past = (cost.Cost("Cold, HIP", mean, 4, 1) for mean in (2.8, 3.3))
+    assert (missed.is_met, missed.holds, past.holds) == (False, True, False)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[3] / "bench"))
 
-from scoring.measure import measure
+from tools.measure import measure
 
 NAMES = ["registers", "spill bytes", "occupancy", "instructions", "loop instructions"]
 

@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from reports.sections import percent
 from scoring.results import INVENTED, REAL, SLOWER, TARGETS, Group, Results, summarize
+from tools.sections import percent
 
 SETTINGS = {
     "font.size": 10,

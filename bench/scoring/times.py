@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 from gepsink._markdown import Markup, code
-from reports.sections import percent, table
 from scoring.results import (
     DEFAULT,
     GAINS,
@@ -20,6 +19,7 @@ from scoring.results import (
     Score,
     summarize,
 )
+from tools.sections import percent, section, table
 
 OVER = f"Over {SLOWER - 1:.0%} slower"
 LITTLE = f"Gain under {1 - GAINS:.0%}"
@@ -30,16 +30,14 @@ COLUMNS += [OVER]
 OTHER_BUILDS = {
     PROMISED: Markup(f"The same with {code(PROMISED)}"),
     WITHOUT_TRIALS: Markup(f"The same with {code(WITHOUT_TRIALS)}"),
-    PEER: Markup("The same by [tuned stock](benchmark.md#method), without gepsink"),
+    PEER: "The same by tuned stock, without gepsink",
 }
 LEGEND = f"""\
 Times are changes from stock, as geometric means over all kernels, changed or not. Less
-is better. The first five columns are for invented launches, and the next four for the
-kernels that have a real one. *{LITTLE}* counts changed kernels, by
-warm time. *{OVER}* counts both times and both launches."""
-HELD_OUT = """\
-The default again, split by whether a kernel's
-[source is held out](benchmark.md#sources-that-are-held-out) from fitting the rule."""
+is better. The first five figures are for invented launches, and the next four for the
+kernels that have a real one. *{LITTLE}* counts changed kernels, by warm time. *{OVER}*
+counts both times and both launches. No rule is fitted on a source that is *held
+out*."""
 
 
 def cells(scores: Sequence[Score]) -> list[object]:
@@ -58,16 +56,11 @@ def group_rows(results: Results, target: str) -> Iterator[list[object]]:
         for build, label in {DEFAULT: group.value, **OTHER_BUILDS}.items():
             if scores := results.select(build, target, group):
                 yield [label, *cells(scores)]
-    if len({score.group for score in results.select(target=target)}) > 1:
-        yield ["All", *cells(results.select(target=target))]
-
-
-def held_out_rows(results: Results) -> Iterator[list[object]]:
-    for target in TARGETS:
-        for label, is_held_out in {"Held out": True, "The others": False}.items():
-            scores = results.select(target=target)
-            if part := [it for it in scores if it.is_held_out == is_held_out]:
-                yield [target, label, *cells(part)]
+    scores = results.select(target=target)
+    if len({score.group for score in scores}) > 1:
+        yield ["All", *cells(scores)]
+    if held_out := [score for score in scores if score.is_held_out]:
+        yield ["All that are held out", *cells(held_out)]
 
 
 def offender_rows(results: Results) -> Iterator[list[object]]:
@@ -81,21 +74,9 @@ def offender_rows(results: Results) -> Iterator[list[object]]:
                 yield [score.file, code(score.build), launch, buffers, *times]
 
 
-def obstacle_rows(results: Results) -> Iterator[list[object]]:
-    for score in results.select():
-        if not score.launches:
-            yield [score.file, score.obstacles[INVENTED]]
-
-
 def summary(results: Results) -> str:
-    text = ""
-    for target in TARGETS:
-        rows = group_rows(results, target)
-        text += table(target, ["Set"], COLUMNS, rows, "" if text else LEGEND)
-    rows = held_out_rows(results)
-    return text + table(
-        "Held-out sources", ["Target", "Sources"], COLUMNS, rows, HELD_OUT
-    )
+    rows = ([it, *row] for it in TARGETS for row in group_rows(results, it))
+    return table("Modelled times", ["Target", "Set"], COLUMNS, rows, LEGEND)
 
 
 def exceptions(results: Results) -> str:
@@ -106,8 +87,9 @@ def exceptions(results: Results) -> str:
     count = (
         f"Of {ran} changed builds that ran, {differ} write another output than stock."
     )
+    for target in TARGETS:
+        if idle := sum(not score.launches for score in results.select(target=target)):
+            count += f" On {target}, {idle} changed kernels run on no launch."
     labels = ["Kernel", "Build", "Launch", "Differs in"]
     text = table(title, labels, ["Warm", "Streamed"], offender_rows(results), count)
-    text = text or f"\n## {title}\n\n{count} None is {OVER.lower()}.\n"
-    title = "Changed kernels that run on no launch"
-    return text + table(title, ["Kernel", "Cause"], [], obstacle_rows(results))
+    return text or section(title, f"{count} None is {OVER.lower()}.")

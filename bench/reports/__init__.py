@@ -1,1 +1,0 @@
-"""Shows scores as text, tables and a chart."""
