@@ -12,7 +12,6 @@ from gepsink._execute.stock import Stock, run_stock
 from gepsink._kernels.ir import Target, read_target
 from launches.catalog import real_launch
 from tools.kernel_files import make_opt_command
-from tools.measure import HEAVY_REGISTERS
 from tools.pinned import TOOLS
 from tools.toolchain import ToolError, run
 
@@ -39,8 +38,6 @@ class Failure:
 @dataclass(frozen=True)
 class Comparison(comparison.Comparison):
     file: str
-    source: str
-    heavy: bool
 
 
 def run_passes(plugin: Path | None, passes: str) -> Transform:
@@ -66,12 +63,7 @@ def compare_with(
         result = comparison.compare(TOOLS, ir, transform(ir, read_target(ir)), stock)
     except ToolError as error:
         return Failure(str(file), str(error))
-    return Comparison(
-        **vars(result),
-        file=str(file),
-        source=file.name.partition(".")[0],
-        heavy=result.stock.registers >= HEAVY_REGISTERS,
-    )
+    return Comparison(**vars(result), file=str(file))
 
 
 def compare_file(

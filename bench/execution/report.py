@@ -1,24 +1,14 @@
-"""Print comparisons, or write them as JSON."""
+"""Print comparisons: a row for each kernel that changed, and what went wrong."""
 
-import json
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from statistics import geometric_mean, median
-from typing import Any
+from statistics import geometric_mean
 
 from execution.kernels import Comparison, Failure, NotRun
+from tools.sections import grid
 
-HEADINGS = {
-    "instructions": "instrs",
-    "vector_alu": "VALU",
-    "scratch_accesses": "scratch",
-    "resident_waves": "waves",
-    "warm_time": "warm",
-    "streamed_time": "stream",
-}
-SLOWER = 1.05
-RANKED_KERNELS = 5
+COUNTS = ("instructions", "vector_alu", "scratch_accesses", "resident_waves")
 
 
 @dataclass(frozen=True)
@@ -31,96 +21,30 @@ class Results:
     def differing(self) -> list[Comparison]:
         return [kernel for kernel in self.kernels if kernel.differences]
 
-    def groups(self) -> dict[str, Sequence[Comparison]]:
-        groups = {"all": self.kernels, "heavy": [k for k in self.kernels if k.heavy]}
-        for source in sorted({kernel.source for kernel in self.kernels}):
-            groups[source] = [k for k in self.kernels if k.source == source]
-        return groups
 
-
-def worse_ratio(kernel: Comparison) -> float:
-    return max(kernel.warm_ratio, kernel.streamed_ratio)
-
-
-def mean_ratio(group: Sequence[Comparison], figure: str) -> float | None:
-    pairs = [kernel.pair(figure) for kernel in group]
-    ratios = [after / before for before, after in pairs if before and after]
-    return geometric_mean(ratios) if ratios else None
-
-
-def summarize(group: Sequence[Comparison]) -> dict[str, Any]:
-    return {
-        "kernels": len(group),
-        "changed": sum(not kernel.same_code for kernel in group),
-        "differ": sum(bool(kernel.differences) for kernel in group),
-        "slower": sum(worse_ratio(kernel) > SLOWER for kernel in group),
-        "geomeans": {figure: mean_ratio(group, figure) for figure in HEADINGS},
-    }
-
-
-def print_table(results: Results) -> None:
-    groups = results.groups()
-    width = max(map(len, groups))
-    counts = ("kernels", "changed", "differ", "slower")
-    print("Geomeans of candidate / stock, without kernels where either figure is 0.")
-    print(" " * width + "".join(f"{h:>8}" for h in (*counts, *HEADINGS.values())))
-    for title, group in groups.items():
-        summary = summarize(group)
-        cells = [summary[count] for count in counts]
-        cells += [
-            f"{mean:.3f}" if mean else "-" for mean in summary["geomeans"].values()
-        ]
-        print(f"{title:<{width}}" + "".join(f"{cell:>8}" for cell in cells))
-
-
-def print_kernel(kernel: Comparison) -> None:
-    times = f"warm x{kernel.warm_ratio:.3f}, streamed x{kernel.streamed_ratio:.3f}"
-    print(f"  {Path(kernel.file).stem}: {times}")
-    changes = (
-        "{} {:.10g} -> {:.10g}".format(
-            heading, *(round(v, 2) for v in kernel.pair(figure))
-        )
-        for figure, heading in HEADINGS.items()
-    )
-    print(f"      {', '.join(changes)}")
-
-
-def print_summary(results: Results) -> None:
-    kernels = results.kernels
-    print_table(results)
-    scratch = [kernel.pair("scratch_accesses") for kernel in kernels]
-    print(
-        "total scratch accesses: {} -> {}".format(*map(sum, zip(*scratch, strict=True)))
-    )
-    print(f"median coverage: {median(kernel.coverage for kernel in kernels):.0%}")
-    slower = sum(worse_ratio(kernel) > SLOWER for kernel in kernels)
-    print(f"\n== more than {SLOWER - 1:.0%} slower: {slower} kernels; the worst:")
-    ranked = sorted(kernels, key=worse_ratio, reverse=True)
-    for kernel in ranked[:RANKED_KERNELS]:
-        if worse_ratio(kernel) > 1:
-            print_kernel(kernel)
+def rows(kernels: Sequence[Comparison]) -> Iterator[list[str]]:
+    for it in (kernel for kernel in kernels if not kernel.same_code):
+        times = (f"{ratio:.3f}" for ratio in (it.warm_ratio, it.streamed_ratio))
+        counts = ("{:.10g} → {:.10g}".format(*it.pair(count)) for count in COUNTS)
+        yield [Path(it.file).stem, *times, *counts, f"{it.coverage:.0%}"]
 
 
 def print_report(results: Results) -> None:
-    if len(results.kernels) == 1:
-        print_kernel(results.kernels[0])
-        print(f"      coverage {results.kernels[0].coverage:.0%}")
-    elif results.kernels:
-        print_summary(results)
-    for title, kernels in (("not run", results.not_run), ("FAILED", results.failures)):
-        if kernels:
-            print(f"\n== {title}: {len(kernels)} kernels")
-        for kernel in kernels:
-            print(f"  {Path(kernel.file).stem}: {kernel.reason}")
-    print(f"\n== output differs: {len(results.differing)} kernels")
-    for differing in results.differing:
-        doubts = "".join(f" (in stock too: {hazard})" for hazard in differing.hazards)
+    if kernels := results.kernels:
+        counts = (count.replace("_", " ").capitalize() for count in COUNTS)
         print(
-            f"  {Path(differing.file).stem}: {', '.join(differing.differences)}{doubts}"
+            grid(["Kernel"], ["Warm", "Streamed", *counts, "Coverage"], rows(kernels))
         )
-
-
-def write_json(path: Path, candidate: str, results: Results) -> None:
-    summary = {title: summarize(group) for title, group in results.groups().items()}
-    report = {"candidate": candidate, "summary": summary, **asdict(results)}
-    path.write_text(json.dumps(report, indent=2) + "\n")
+        warm = geometric_mean(it.warm_ratio for it in kernels)
+        streamed = geometric_mean(it.streamed_ratio for it in kernels)
+        print(f"\n== ran: {len(kernels)} kernels, changed or not")
+        print(f"  mean modelled time: {warm:.3f} warm, {streamed:.3f} streamed")
+    for title, others in (("not run", results.not_run), ("FAILED", results.failures)):
+        if others:
+            print(f"\n== {title}: {len(others)} kernels")
+        for other in others:
+            print(f"  {Path(other.file).stem}: {other.reason}")
+    print(f"\n== output differs: {len(results.differing)} kernels")
+    for it in results.differing:
+        doubts = "".join(f" (in stock too: {hazard})" for hazard in it.hazards)
+        print(f"  {Path(it.file).stem}: {', '.join(it.differences)}{doubts}")

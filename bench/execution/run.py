@@ -6,7 +6,9 @@ or bad the figures are.
 """
 
 import argparse
+import json
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
@@ -18,7 +20,7 @@ from execution.kernels import (
     compare_file,
     run_passes,
 )
-from execution.report import Results, print_report, write_json
+from execution.report import Results, print_report
 from gepsink._execute.code_object import PROCESSORS
 from tools import command
 from tools.kernel_files import find_files
@@ -78,7 +80,7 @@ def execute(arguments: argparse.Namespace) -> int:
     )
     print_report(results)
     if arguments.json:
-        write_json(arguments.json, str(arguments.against or arguments.passes), results)
+        arguments.json.write_text(json.dumps(asdict(results), indent=2) + "\n")
     if results.failures or results.differing:
         return 1
     return 0 if results.kernels else 2

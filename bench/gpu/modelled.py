@@ -1,23 +1,14 @@
 """Run a job's binaries in the executor, at the launch that the GPU will get."""
 
 import sys
-import tempfile
-from pathlib import Path
 
 from execution.real import request_for
-from gepsink._execute.code_object import CodeObject, load
 from gepsink._execute.comparison import compare_code
 from gepsink._execute.stock import run_stock_code
-from gepsink._harness.job import STREAMED, WARM, Job, Variant
+from gepsink._harness.job import STREAMED, WARM, Job
 from launches.description import Launch
-from tools.pinned import TOOLS
+from scoring.executor import load_binary
 from tools.toolchain import ToolError
-
-
-def code_of(variant: Variant, symbol: str) -> CodeObject:
-    with tempfile.NamedTemporaryFile(prefix="gepsink-") as file:
-        Path(file.name).write_bytes(variant.binary)
-        return load(TOOLS, Path(file.name), symbol)
 
 
 def with_modelled_times(job: Job, launch: Launch) -> Job:
@@ -25,9 +16,9 @@ def with_modelled_times(job: Job, launch: Launch) -> Job:
     first, *plans = job.variants
     try:
         with request_for(launch) as request:
-            stock = run_stock_code(code_of(first, job.symbol), request)
+            stock = run_stock_code(load_binary(first.binary, job.symbol), request)
             for plan in plans:
-                result = compare_code(stock, code_of(plan, job.symbol))
+                result = compare_code(stock, load_binary(plan.binary, job.symbol))
                 plan.models |= {
                     WARM: result.warm_ratio,
                     STREAMED: result.streamed_ratio,

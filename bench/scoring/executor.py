@@ -63,10 +63,14 @@ def invented_request(name: str, ir: str) -> Request:
     return request
 
 
-def load_built(built: Built) -> CodeObject:
+def load_binary(binary: bytes, symbol: str) -> CodeObject:
     with tempfile.NamedTemporaryFile(prefix="gepsink-") as file:
-        Path(file.name).write_bytes(built.binary)
-        return load(TOOLS, Path(file.name), built.symbol)
+        Path(file.name).write_bytes(binary)
+        return load(TOOLS, Path(file.name), symbol)
+
+
+def load_built(built: Built) -> CodeObject:
+    return load_binary(built.binary, built.symbol)
 
 
 class Executor(ExitStack):

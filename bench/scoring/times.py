@@ -35,9 +35,8 @@ OTHER_BUILDS = {
 LEGEND = f"""\
 Times are changes from stock, as geometric means over all kernels, changed or not. Less
 is better. The first five figures are for invented launches, and the next four for the
-kernels that have a real one. *{LITTLE}* counts changed kernels, by warm time. *{OVER}*
-counts both times and both launches. No rule is fitted on a source that is *held
-out*."""
+kernels that have a real one. *{LITTLE}* counts changed kernels, by warm time.
+*{OVER}* counts both times and launches. No rule is fitted on a *held-out* source."""
 
 
 def cells(scores: Sequence[Score]) -> list[object]:
@@ -60,7 +59,7 @@ def group_rows(results: Results, target: str) -> Iterator[list[object]]:
     if len({score.group for score in scores}) > 1:
         yield ["All", *cells(scores)]
     if held_out := [score for score in scores if score.is_held_out]:
-        yield ["All that are held out", *cells(held_out)]
+        yield ["All held-out sources", *cells(held_out)]
 
 
 def offender_rows(results: Results) -> Iterator[list[object]]:

@@ -8,7 +8,6 @@ trip through the wheel's LLVM.
 import argparse
 import importlib
 import os
-import re
 import sys
 import tempfile
 import time
@@ -23,6 +22,7 @@ from gepsink._elf import machine_code
 from gepsink._kernels.figures import Figures, is_worse
 from gepsink._markdown import heading, row
 from surveys.triton_measure import measure_kernel
+from tools.command import add_match
 from tools.toolchain import AMDGPU, NVPTX
 
 MODES: dict[str, dict[str, Any]] = {
@@ -131,9 +131,7 @@ def print_results(version: str, table: dict[tuple[str, str], Results]) -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("version", help="of Triton, such as 3.9.0")
-    parser.add_argument(
-        "--match", default="", metavar="REGEX", help="only these kernels"
-    )
+    add_match(parser, "kernels whose name")
     parser.add_argument("--round-trip-only", action="store_true")
     arguments = parser.parse_args()
     triton = triton_frontend.import_triton(arguments.version)
@@ -146,7 +144,7 @@ def main() -> int:
     for target in (AMDGPU, NVPTX):
         is_first = True
         for library, kernel in triton_sources.kernels():
-            if not re.search(arguments.match, kernel.name):
+            if not arguments.match.search(kernel.name):
                 continue
             print(kernel.name, target, file=sys.stderr, flush=True)
             compile = triton_frontend.compiler(triton, library, kernel, target)

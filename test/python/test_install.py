@@ -22,12 +22,17 @@ def compile_example(clang, config):
     return succeed([clang, *target, *options, example])
 
 
-def test_a_release_archive_installs(repository, folder):
+@pytest.mark.parametrize(
+    "programs", [False, pytest.param(True, marks=pytest.mark.slow)]
+)
+def test_a_release_archive_installs(repository, folder, programs):
     archive = succeed([repository / "ci/release", folder]).strip()
     succeed(["tar", "-xf", archive], cwd=folder)
     (script,) = folder.glob("gepsink-*/install")
-    succeed([script, "--prefix", "my prefix", CLANG], cwd=folder)
+    options = ["--prefix", "my prefix", *["--no-programs"] * (not programs)]
+    succeed([script, *options, CLANG], cwd=folder)
     shutil.rmtree(script.parent)
+    assert (folder / "my prefix/lib/gepsink/bin/gepsink-plan").exists() == programs
     config = folder / "my prefix/lib/gepsink-llvm22.cfg"
     assert "swizzle uses plan" in compile_example(CLANG, config)
 

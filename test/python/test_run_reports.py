@@ -74,7 +74,7 @@ RESULTS = Results(
         "The same with `assume-small-buffers` | 1 | 1 | 0 | -50.0% | 0.0% | 0 |",
         "| gfx942 | The same by tuned stock, without gepsink | 1 | 1 |",
         "| gfx942 | All | 3 | 2 | 0 | -23.5% |",
-        "| gfx942 | All that are held out | 1 | 0 | 0 | 0.0% |",
+        "| gfx942 | All held-out sources | 1 | 0 | 0 | 0.0% |",
         "| sm_90/cupy.a.ll | `gepsink` | real | - | 0.0% | +6.0% |",
         "Of 4 changed builds that ran, 0 write another output than stock.",
         "On gfx942, 1 changed kernels run on no launch.",
