@@ -5,6 +5,7 @@
 
 mod address;
 mod choose;
+mod driver;
 mod emit;
 mod hosts;
 mod ir;

@@ -74,14 +74,18 @@ def survives_round_trip(stock: Any, compile: Callable[[], Any]) -> bool:
         processor,
         lambda texts: request("intrinsics", declarations=texts),
     )
+    caller = {
+        "hidden": "",
+        "compiler": "",
+        "launch": {"threads": 1, "shared_bytes": 0},
+        "small_arguments": [],
+    }
     offer = request(
         "choose",
         module=translation.copy,
         kernel=translation.name,
         parameters=["plan=0"],
-        launch={"threads": 1, "shared_bytes": 0},
-        small_arguments=[],
-        compiled=[],
+        caller=caller,
     )
 
     def replace_ir(*arguments: Any) -> tuple[str, str]:

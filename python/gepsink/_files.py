@@ -3,16 +3,14 @@
 import contextlib
 import json
 import os
-import subprocess
 import tempfile
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from gepsink import _program
 from gepsink._dialect import Respelled, respell
-from gepsink._options import Globs, Options, Place, for_project
+from gepsink._options import Globs, Place, checked, of_call
 from gepsink._program import GepsinkError
 from gepsink._report import Report, Row, tabulate
 from gepsink._toolchain import nvidia
@@ -29,26 +27,6 @@ def environment() -> dict[str, str]:
     folders = os.get_exec_path()
     folders += [str(folder / "bin") for folder in nvidia.triton_folders()]
     return {**os.environ, "PATH": os.pathsep.join(folders)}
-
-
-def answers(request: dict[str, Any], paths: list[Path]) -> Iterator[Any]:
-    """The last one holds the warnings."""
-    with tempfile.TemporaryFile("w+", errors="replace") as messages:
-        with subprocess.Popen(
-            [_program.path(), *paths],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=messages,
-            env=environment(),
-        ) as process:
-            assert process.stdin and process.stdout
-            with process.stdin:
-                process.stdin.write(json.dumps({"request": "file", **request}).encode())
-            yield from map(json.loads, process.stdout)
-        messages.seek(0)
-        if process.returncode != 0:
-            raise _program.failure(process.returncode, messages.read())
-        yield {"warnings": messages.read()}
 
 
 def read_text(file: Path) -> Respelled | None:
@@ -74,17 +52,21 @@ def plan_file(
             file = Path(folder, "input")
             file.write_bytes(text.text.encode(*ENCODING))
         request = {
+            "request": "file",
             "name": os.fsencode(name).decode(errors="replace"),
             "parameters": parameters,
             "processor": (text and text.processor) or processor,
             "triple": text and text.triple,
         }
-        for answer in answers(request, [file, *filter(None, [output])]):
-            if "starting" in answer:
-                progress(answer["starting"], len(rows) + 1, answer["of"])
-            elif "warnings" not in answer:
-                rows.append(answer)
-    return rows, answer["warnings"]
+        paths = [file, *filter(None, [output])]
+        with _program.conversation(*paths, env=environment()) as program:
+            program.send(request, is_last=True)
+            for answer in map(json.loads, program.answers):
+                if "starting" in answer:
+                    progress(answer["starting"], len(rows) + 1, answer["of"])
+                else:
+                    rows.append(answer)
+            return rows, program.end()
 
 
 class PlannedIR(str):
@@ -97,13 +79,13 @@ def plan_ir(
     ir: str,
     processor: str = "",
     *,
-    trials: int = Options.trials,
+    trials: int | None = None,
     plan: int | str | None = None,
     assume_no_wrap: bool = False,
     assume_small_buffers: bool = False,
     any_processor: bool = False,
-    timeout: int = Options.timeout,
-    ptxas: str | os.PathLike[str] | None = None,
+    timeout: int | None = None,
+    ptxas: Place = None,
     ptxas_options: str = "",
     cache: Place = None,
     report: Place = None,
@@ -115,22 +97,10 @@ def plan_ir(
     """Plan the functions of an optimized module for AMDGPU or NVPTX, given as text.
 
     `processor`, such as gfx942 or sm_90, is needed if the module names none. The other
-    parameters are the pass's. The result is LLVM 22's text, and must go straight to a
-    back end. Raises GepsinkError if the module can't be read.
+    parameters are the pass's, and None gives its default. The result is LLVM 22's text,
+    and must go straight to a back end. Raises GepsinkError if the module can't be read.
     """
-    options = Options(
-        trials,
-        assume_no_wrap,
-        plan,
-        timeout,
-        any_processor,
-        assume_small_buffers,
-        refresh=refresh,
-        **for_project(cache, report, lock, only=only, skip=skip),
-    )
-    parameters = options.parameters
-    parameters += [f"ptxas={os.fspath(ptxas)}"] if ptxas else []
-    parameters += [f"ptxas-options={ptxas_options}"] * bool(ptxas_options)
+    parameters = checked(of_call(plan_ir, locals()))
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "module.ll")
         file.write_bytes(ir.encode(*ENCODING))

@@ -13,7 +13,6 @@ all are in place, because with one missing a cache could lend a promise to other
 
 import contextlib
 import copy
-import dataclasses
 import functools
 import hashlib
 import importlib
@@ -26,7 +25,7 @@ from urllib.parse import quote, unquote
 
 from gepsink import _reported, _switch
 from gepsink._host import PYTORCH, Wrapper
-from gepsink._options import Options, parse
+from gepsink._options import Options, parse, with_plan
 from gepsink._patches import after_import, is_imported
 from gepsink._warnings import warn_once
 
@@ -79,9 +78,9 @@ def stamp_kernel(original: Any, /, *rest: Any, **named: Any) -> Any:
     metadata = original(*rest, **named)
     if key := current_key():
         # The process that launches a kernel writes its record.
-        options = dataclasses.replace(_switch.known[key], report=None)
+        items = _switch.known[key].without("report")
         # Inductor puts a kernel's source into a string, and escapes nothing.
-        lines = os.fsencode("\n".join([key, *options.parameters]))
+        lines = os.fsencode("\n".join([key, *items]))
         return {**metadata, "gepsink": Stamp(quote(lines, safe="<>;=+/"))}
     return metadata
 
@@ -96,7 +95,7 @@ def compile_config(
     if options:
         __import__("gepsink.triton")
         if PLAN in cfg.kwargs and cfg.kwargs.get(PLAN_OF) in (None, options.cache_key):
-            options = dataclasses.replace(options, plan=cfg.kwargs[PLAN])
+            options = with_plan(options, cfg.kwargs[PLAN])
     with _switch.pinned(options):
         given = plain if plain.kwargs != cfg.kwargs else cfg
         result = original(tuner, given, *rest, **named)

@@ -1,12 +1,11 @@
-"""What `enable` was given."""
+"""The parameters, as a pipeline spells them. gepsink-plan has their table."""
 
 import hashlib
 import os
-from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
 
 import gepsink
 from gepsink._program import GepsinkError, ask
@@ -14,8 +13,6 @@ from gepsink._warnings import warn_of_setup
 
 # `gepsink tune` and `gepsink bisect` set it. It has a parameter on each line.
 OVERRIDE = "GEPSINK_OVERRIDE"
-SWITCHES = ("assume_no_wrap", "any_processor", "assume_small_buffers", "refresh")
-GLOBS = ("only", "skip")
 # A kernel's code does not depend on these. The lock file counts by its contents.
 NOT_IN_KEY = ("timeout", "cache", "cache-size", "report", "lock")
 # These ask for what is so anyway: no device link follows, and no source is weaker.
@@ -30,101 +27,91 @@ Globs = str | Iterable[str]
 
 # Kernels in Triton's cache from before a wrong result or choice was corrected must not
 # be used.
-REVISION = 5
+REVISION = 6
 
 
-@cache
-def plan_names() -> list[str]:
-    names: list[str] = ask("names", Options.timeout)
-    return names
+def name_of(item: str) -> str:
+    return item.partition("=")[0]
+
+
+def spell(keywords: Mapping[str, object]) -> list[str]:
+    """None and False leave a parameter out, and a list repeats it."""
+    items = []
+    for keyword, value in keywords.items():
+        name = keyword.replace("_", "-")
+        if value is None or isinstance(value, bool):
+            items += [name] * bool(value)
+        elif isinstance(value, Iterable) and not isinstance(value, str):
+            items += [f"{name}={each}" for each in value]
+        else:
+            text = os.fspath(value) if isinstance(value, os.PathLike) else value
+            items.append(f"{name}={text}")
+    return items
+
+
+def of_call(function: Callable[..., object], given: Mapping[str, object]) -> list[str]:
+    """Each keyword-only argument is a parameter. 0 and 1 do for a switch."""
+    keywords = {}
+    for keyword, default in (function.__kwdefaults__ or {}).items():
+        if (value := given[keyword]) != default:
+            keywords[keyword] = True if default is False and value == 1 else value
+    return spell(keywords)
+
+
+def checked(
+    items: Iterable[str], forced: Iterable[str] = (), reads_lock: bool = False
+) -> list[str]:
+    """In their usual spelling and order, and always with `trials` and `timeout`."""
+    try:
+        usual: list[str] = ask(
+            "parameters", items=[*items], forced=[*forced], reads_lock=reads_lock
+        )
+    except GepsinkError as error:
+        raise ValueError(f"gepsink: {error}") from None
+    return usual
 
 
 @dataclass(frozen=True)
 class Options:
-    trials: int = 4
-    assume_no_wrap: bool = False
-    plan: int | str | None = None
-    timeout: int = 120
-    any_processor: bool = False
-    assume_small_buffers: bool = False
-    cache: str | None = None
-    cache_size: int | None = None
-    report: str | None = None
-    lock: str | None = None
-    refresh: bool = False
-    only: tuple[str, ...] = ()
-    skip: tuple[str, ...] = ()
-    keep_ir: bool = False
-    rewrites: str | None = None
-    any_target: bool = False
+    """The checked parameters for Triton."""
 
-    def __post_init__(self) -> None:
-        for name, least in {"trials": 0, "plan": 0, "timeout": 1}.items():
-            value = getattr(self, name)
-            is_valid = type(value) is int and least <= value < 2**31
-            if name == "plan" and isinstance(value, str):
-                if value not in (names := plan_names()):
-                    raise ValueError(f"gepsink: plan is {value!r}, not one of {names}")
-            elif not is_valid and (name, value) != ("plan", None):
-                raise ValueError(f"gepsink: {name} is {value!r}, not an int >= {least}")
-        for name in SWITCHES:
-            if getattr(self, name) not in (False, True):
-                raise ValueError(f"gepsink: {name} must be True or False")
-        if broken := [item for item in self.parameters if "\n" in item]:
-            raise ValueError(f"gepsink: {broken[0]!r} has a line break")
+    parameters: tuple[str, ...]
 
-    @property
-    def parameters(self) -> list[str]:
-        """As a pipeline spells them."""
-        items = []
-        for field in fields(self):
-            name, value = field.name.replace("_", "-"), getattr(self, field.name)
-            if field.type is bool:
-                items += [name] * bool(value)
-            elif value is not None:
-                values = value if field.name in GLOBS else [value]
-                items += [f"{name}={each}" for each in values]
-        return items
+    def get(self, name: str) -> str:
+        """Empty if it is not given."""
+        values = (it.partition("=")[2] for it in self.parameters if name_of(it) == name)
+        return next(values, "")
+
+    def without(self, *names: str) -> list[str]:
+        return [item for item in self.parameters if name_of(item) not in names]
 
     @cached_property
     def cache_key(self) -> str:
-        items = [it for it in self.parameters if it.partition("=")[0] not in NOT_IN_KEY]
-        if self.lock:
-            items.append(hashlib.sha256(Path(self.lock).read_bytes()).hexdigest())
+        items = self.without(*NOT_IN_KEY)
+        if lock := self.get("lock"):
+            items.append(hashlib.sha256(Path(lock).read_bytes()).hexdigest())
         return f"gepsink-{gepsink.__version__}.{REVISION}<{';'.join(items)}>"
 
 
-def for_project(cache: Place, report: Place, lock: Place, **globs: Globs) -> Any:
-    """Those arguments of `Options`, from the forms in which users may give them."""
-    places = {"cache": cache, "report": report, "lock": lock}
-    return {name: it and os.fspath(it) for name, it in places.items()} | {
-        name: (it,) if isinstance(it, str) else tuple(it) for name, it in globs.items()
-    }
+@cache
+def with_plan(options: Options, plan: int | str) -> Options:
+    return Options(tuple(checked([*options.parameters, f"plan={plan}"])))
 
 
 def parse(items: list[str]) -> Options | None:
     """None for `off`. What Triton can't honour gets a warning, since the same
     variable may serve clang.
     """
-    forced = os.environ.get(OVERRIDE, "").splitlines()
-    try:
-        items = ask("parameters", Options.timeout, items=items, forced=forced)
-    except GepsinkError as error:
-        raise ValueError(str(error)) from None
-    given: dict[str, Any] = {name: () for name in GLOBS}
-    for name, has_value, value in (item.partition("=") for item in items):
-        if name in GLOBS:
-            given[name] += (value,)
-        elif name in ("cache", "report", "lock"):
-            given[name] = os.path.abspath(value)
-        else:
-            typed = int(value) if value.isdecimal() else value
-            given[name.replace("-", "_")] = typed if has_value else True
-    if "off" in given:
+    if broken := [item for item in items if "\n" in item]:
+        raise ValueError(f"gepsink: {broken[0]!r} has a line break")
+    items = checked(items, os.environ.get(OVERRIDE, "").splitlines(), reads_lock=True)
+    if "off" in items:
         return None
-    names = given.keys() & {field.name for field in fields(Options)}
-    for name in sorted(it.replace("_", "-") for it in given.keys() - names):
-        if name not in IMPLIED:
-            advice = INSTEAD.get(name, "it is for the plugin alone")
+    kept = []
+    for name, sign, value in (item.partition("=") for item in items):
+        if advice := INSTEAD.get(name):
             warn_of_setup(f"gepsink ignores the parameter {name} in Triton: {advice}")
-    return Options(**{name: given[name] for name in names})
+        elif name not in IMPLIED:
+            is_path = name in ("cache", "report", "lock")
+            kept.append(name + sign + (os.path.abspath(value) if is_path else value))
+    return Options(tuple(kept))

@@ -67,8 +67,7 @@ def changes(row: Row) -> list[str]:
 def cells(row: Row) -> list[str]:
     plan = str(row["plan"] or "stock")
     name = row["plan_name"] if row["plan"] else ""
-    # A row that a user saved may be from a release that had no model.
-    ratio = row.get("modelled_time")
+    ratio = row["modelled_time"]
     time = f"{ratio:.3f}" if row["plan"] and ratio is not None else ""
     return [
         row["kernel"],

@@ -24,7 +24,7 @@ def record(kernel_hash: str, found: list[Row], decided: float) -> None:
         }.get(kind)
         if subject:
             warn_once(subject, f"gepsink left {row['kernel']} as it was: {cause}")
-    if folder := _switch.current and _switch.current.report:
+    if folder := _switch.current and _switch.current.get("report"):
         try:
             for row in found:
                 records.write(folder, row, is_cached=decided < STARTED)

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 
-from gepsink._options import Options, parse
+from gepsink._options import Options, name_of, parse
 from gepsink._warnings import warn_of_setup
 
 ENABLE, OPTIONS = "GEPSINK_ENABLE", "GEPSINK_OPTIONS"
@@ -73,20 +73,18 @@ def switch(options: Options | None) -> Callable[[], None]:
     return lambda: change(*before)
 
 
-def completed(options: Options) -> Options | None:
+def completed(given: list[str]) -> Options | None:
     """With what the environment adds to `enable`."""
     items = os.environ.get(OPTIONS, "").split(";")
-    kept = [it for it in items if it.partition("=")[0] in HEEDED]
-    used = {"", *kept, *options.parameters}
+    kept = [it for it in items if name_of(it) in HEEDED]
+    options = parse(kept + given)
+    used = {"", *kept, *given, *(options.parameters if options else ())}
     if ignored := ";".join(it for it in items if it not in used):
         warn_of_setup(
             f"gepsink: enable() ignores '{ignored}' in {OPTIONS}: it goes by its"
             f" arguments, and takes only {', '.join(HEEDED)} from there"
         )
-    try:
-        return parse(kept + options.parameters)
-    except ValueError as error:
-        raise ValueError(f"gepsink: {error}") from None
+    return options
 
 
 def from_environment() -> Options | None:
@@ -97,7 +95,8 @@ def from_environment() -> Options | None:
     try:
         return parse(os.environ.get(name, "").split(separator)) if word in ON else None
     except ValueError as error:
-        raise ValueError(f"gepsink: {name}: {error}") from None
+        cause = str(error).removeprefix("gepsink: ")
+        raise ValueError(f"gepsink: {name}: {cause}") from None
 
 
 change(from_environment(), {})

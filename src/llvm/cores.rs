@@ -1,25 +1,24 @@
-//! Finds cores that the build is not using.
+//! Finds cores that the build lets trials use.
 
 use std::sync::LazyLock;
-use std::{fs, thread};
+use std::thread;
 
 use jobserver::{Acquired, Client, FromEnvErrorKind};
 
-enum Build {
-    /// Nothing tells how many jobs it runs.
-    Unknown,
-    Served(Client),
-    /// It has a jobserver, and has kept it from this command.
-    Busy,
+enum Jobserver {
+    None,
+    Open(Client),
+    /// The build has one, and has kept it from this command.
+    Withheld,
 }
 
-static BUILD: LazyLock<Build> = LazyLock::new(|| {
+static JOBSERVER: LazyLock<Jobserver> = LazyLock::new(|| {
     // The crate makes sure that the descriptors are a pipe's, and not the host's own files.
     match unsafe { Client::from_env_ext(true) }.client {
-        Ok(client) => Build::Served(client),
+        Ok(client) => Jobserver::Open(client),
         Err(error) => match error.kind() {
-            FromEnvErrorKind::NoEnvVar | FromEnvErrorKind::NoJobserver => Build::Unknown,
-            _ => Build::Busy,
+            FromEnvErrorKind::NoEnvVar | FromEnvErrorKind::NoJobserver => Jobserver::None,
+            _ => Jobserver::Withheld,
         },
     }
 });
@@ -29,21 +28,14 @@ pub struct Permit {
     _token: Option<Acquired>,
 }
 
-/// Whether a core of the machine would be idle if this thread were waiting.
-fn has_idle_core() -> Option<bool> {
-    let load = fs::read_to_string("/proc/loadavg").ok()?;
-    let runnable: libc::c_long = load.split([' ', '/']).nth(3)?.parse().ok()?;
-    Some(runnable <= unsafe { libc::sysconf(libc::_SC_NPROCESSORS_ONLN) })
-}
-
-/// A core beside the `used` ones, if one is free now.
+/// A core beside the `used` ones, if the build can spare one now.
 pub fn borrow(used: usize) -> Option<Permit> {
     static CORES: LazyLock<usize> =
         LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
-    match &*BUILD {
+    match &*JOBSERVER {
         _ if used >= *CORES => None,
-        Build::Served(client) => Some(Permit { _token: Some(client.try_acquire().ok()??) }),
-        Build::Unknown => has_idle_core()?.then_some(Permit { _token: None }),
-        Build::Busy => None,
+        Jobserver::Open(client) => Some(Permit { _token: Some(client.try_acquire().ok()??) }),
+        Jobserver::None => Some(Permit { _token: None }),
+        Jobserver::Withheld => None,
     }
 }

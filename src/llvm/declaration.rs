@@ -5,32 +5,32 @@ use inkwell::values::{BasicValue, CallSiteValue, InstructionOpcode, IntValue};
 use rustc_hash::FxHashSet;
 
 use super::types::TypeReader;
-use super::value::Value;
+use super::value::RawValue;
 use super::{Function, ffi};
 use crate::ir::{Declaration, Shape, Type};
 
 /// What each call passes for an argument. None if it is no argument, or if the function may have
 /// other callers.
-fn passed(argument: Value<'_>) -> Option<Vec<Value<'_>>> {
+fn passed(argument: RawValue<'_>) -> Option<Vec<RawValue<'_>>> {
     let (callee, position) = argument.parameter()?;
     matches!(callee.get_linkage(), Linkage::Internal | Linkage::Private).then_some(())?;
     std::iter::successors(callee.as_global_value().get_first_use(), |used| used.get_next_use())
         .map(|used| {
-            let user = Value::user(used).instruction()?;
+            let user = RawValue::user(used).instruction()?;
             let is_call = CallSiteValue::try_from(user).ok()?.get_called_fn_value() == Some(callee)
                 && user.get_operand_use(user.get_num_operands() - 1) == Some(used);
-            Value::from(user).operands().nth(position).filter(|_| is_call)
+            RawValue::from(user).operands().nth(position).filter(|_| is_call)
         })
         .collect()
 }
 
 /// How many elements an `alloca` holds. 0 if that is unknown.
-fn length(alloca: Value) -> u64 {
+fn length(alloca: RawValue) -> u64 {
     let count = || IntValue::try_from(alloca.operands().next()?.basic()?).ok();
     count().and_then(|count| count.get_sign_extended_constant()?.try_into().ok()).unwrap_or(0)
 }
 
-pub fn declaration<'a>(function: &'a Function<'a>, root: Value<'a>) -> Option<Declaration> {
+pub fn declaration<'a>(function: &'a Function<'a>, root: RawValue<'a>) -> Option<Declaration> {
     let (mut reader, mut objects) = (TypeReader::new(function), Vec::new());
     let (mut pending, mut seen) = (vec![(root, 0)], FxHashSet::default());
     while let Some((pointer, offset)) = pending.pop() {

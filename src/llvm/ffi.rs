@@ -9,7 +9,7 @@ use inkwell::llvm_sys::prelude::LLVMBuilderRef;
 use inkwell::types::ArrayType;
 use inkwell::values::{CallSiteValue, FunctionValue, GlobalValue, InstructionValue, IntValue};
 
-use super::value::{Type, Value};
+use super::value::{RawType, RawValue};
 
 /// One run of a pass on one function.
 #[repr(C)]
@@ -54,7 +54,7 @@ impl<'a, T: AsRef<[u8]> + ?Sized> From<&'a T> for Text<'a> {
 
 /// A `&mut Vec<u8>`, which the shim hands to `gepsink_append`.
 #[repr(transparent)]
-pub struct Buffer<'a>(*mut c_void, PhantomData<&'a mut Vec<u8>>);
+pub struct Appender<'a>(*mut c_void, PhantomData<&'a mut Vec<u8>>);
 
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
@@ -71,7 +71,7 @@ impl From<Wide> for i128 {
 
 #[repr(C)]
 #[derive(Default)]
-pub struct Facts {
+pub struct RawFacts {
     pub zeros: Wide,
     pub min: Wide,
     pub max: Wide,
@@ -127,19 +127,19 @@ extern "C" fn gepsink_append(to: &mut Vec<u8>, text: Text) {
 }
 
 /// Collects what the shim appends to a buffer.
-pub fn collect_bytes(fill: impl FnOnce(Buffer)) -> Vec<u8> {
+pub fn collect_bytes(fill: impl FnOnce(Appender)) -> Vec<u8> {
     let mut bytes: Vec<u8> = Vec::new();
-    fill(Buffer((&raw mut bytes).cast(), PhantomData));
+    fill(Appender((&raw mut bytes).cast(), PhantomData));
     bytes
 }
 
 /// The same, as text.
-pub fn collect(fill: impl FnOnce(Buffer)) -> String {
+pub fn collect(fill: impl FnOnce(Appender)) -> String {
     String::from_utf8_lossy(&collect_bytes(fill)).into_owned()
 }
 
 /// Collects texts that the shim ends with a NUL each.
-pub fn collect_list(fill: impl FnOnce(Buffer)) -> Vec<String> {
+pub fn collect_list(fill: impl FnOnce(Appender)) -> Vec<String> {
     collect(fill).split_terminator('\0').map(str::to_owned).collect()
 }
 
@@ -153,12 +153,13 @@ unsafe extern "C" {
 
     // options.cpp
     pub safe fn gepsink_register_options();
-    pub safe fn gepsink_command_line(items: Buffer);
+    pub safe fn gepsink_add_option(name: Text, value: Text<'static>, help: Text<'static>);
+    pub safe fn gepsink_command_line(items: Appender);
     pub safe fn gepsink_sink_is_disabled() -> bool;
     pub safe fn gepsink_must_fail(run: &Run) -> bool;
 
     // annotations.cpp
-    pub safe fn gepsink_annotations(run: &Run, texts: Buffer);
+    pub safe fn gepsink_annotations(run: &Run, texts: Appender);
     pub safe fn gepsink_nvvm_annotation(run: &Run, name: Text) -> u32;
 
     // analysis.cpp
@@ -166,12 +167,16 @@ unsafe extern "C" {
     pub safe fn gepsink_processor(run: &Run) -> Text<'_>;
     pub fn gepsink_block_info<'a>(run: &Run, block: BasicBlock<'a>, info: &mut BlockInfo<'a>);
     pub fn gepsink_trips(run: &Run, header: BasicBlock, exact: &mut u32, most: &mut u32);
-    pub safe fn gepsink_is_divergent(run: &Run, value: Value) -> bool;
+    pub safe fn gepsink_is_divergent(run: &Run, value: RawValue) -> bool;
     pub fn gepsink_constant_value(constant: IntValue, result: &mut Wide);
-    pub fn gepsink_facts(run: &Run, integer: Value, result: &mut Facts);
-    pub safe fn gepsink_is_defined(run: &Run, value: Value, at: Option<InstructionValue>) -> bool;
-    pub fn gepsink_is_legal_offset(run: &Run, accessed: Type, space: u32, offset: i64) -> bool;
-    pub fn gepsink_alignment(run: &Run, value: Value) -> u64;
+    pub fn gepsink_facts(run: &Run, integer: RawValue, result: &mut RawFacts);
+    pub safe fn gepsink_is_defined(
+        run: &Run,
+        value: RawValue,
+        at: Option<InstructionValue>,
+    ) -> bool;
+    pub fn gepsink_is_legal_offset(run: &Run, accessed: RawType, space: u32, offset: i64) -> bool;
+    pub fn gepsink_alignment(run: &Run, value: RawValue) -> u64;
     pub fn gepsink_can_raise_alignment(variable: GlobalValue) -> bool;
     pub safe fn gepsink_is_noop_cast(run: &Run, from: u32, to: u32) -> bool;
     pub safe fn gepsink_wants_remarks(run: &Run) -> bool;
@@ -195,29 +200,29 @@ unsafe extern "C" {
         written: Text,
         processor: Text,
         features: Text,
-        assembly: Buffer,
+        assembly: Appender,
     );
     /// The host must have a back end.
     pub fn gepsink_generates_code(run: &Run) -> bool;
     /// So it must here.
     pub fn gepsink_find_aliases(run: &Run);
-    pub safe fn gepsink_print_module(run: &Run, text: Buffer);
-    pub safe fn gepsink_write_module(run: &Run, via: Route, bytes: Buffer);
+    pub safe fn gepsink_print_module(run: &Run, text: Appender);
+    pub safe fn gepsink_write_module(run: &Run, via: Route, bytes: Appender);
 
     // isolate.cpp
     /// It leaves the host's module broken.
     pub fn gepsink_isolate(run: &Run);
 
     // identity.cpp
-    pub safe fn gepsink_describe(run: &Run, whole: bool, text: Buffer);
-    pub safe fn gepsink_describe_machine(run: &Run, text: Buffer);
-    pub safe fn gepsink_given_llvm_options(names: Buffer);
+    pub safe fn gepsink_describe(run: &Run, whole: bool, text: Appender);
+    pub safe fn gepsink_describe_machine(run: &Run, text: Appender);
+    pub safe fn gepsink_given_llvm_options(names: Appender);
     pub safe fn gepsink_print_llvm_option(name: Text);
 
     // source.cpp
-    pub safe fn gepsink_demangle(symbol: Text, name: Buffer);
-    pub safe fn gepsink_locate(run: &Run, at: Option<InstructionValue>, file: Buffer) -> u32;
-    pub safe fn gepsink_source_name(run: &Run, value: Value, name: Buffer);
+    pub safe fn gepsink_demangle(symbol: Text, name: Appender);
+    pub safe fn gepsink_locate(run: &Run, at: Option<InstructionValue>, file: Appender) -> u32;
+    pub safe fn gepsink_source_name(run: &Run, value: RawValue, name: Appender);
 
     // marker.cpp
     pub safe fn gepsink_add_link_marker(run: &Run, message: Text);
@@ -226,33 +231,37 @@ unsafe extern "C" {
     // reach.cpp
     pub safe fn gepsink_is_kernel(run: &Run) -> bool;
     pub safe fn gepsink_callers(run: &Run) -> Callers;
-    pub safe fn gepsink_functions_in_trial(run: &Run, addresses: Buffer);
+    pub safe fn gepsink_functions_in_trial(run: &Run, addresses: Appender);
     pub safe fn gepsink_is_first_pass(run: &Run) -> bool;
     pub safe fn gepsink_run_new(beside: &Run, function: FunctionValue) -> *mut Run;
     pub fn gepsink_run_drop(run: *mut Run);
 
     // values.cpp
-    pub fn gepsink_member_offset(run: &Run, record: Type, index: u32) -> u64;
+    pub fn gepsink_member_offset(run: &Run, record: RawType, index: u32) -> u64;
     pub safe fn gepsink_copy_location(instruction: InstructionValue, from: InstructionValue);
-    pub safe fn gepsink_flags(value: Value) -> u32;
+    pub safe fn gepsink_flags(value: RawValue) -> u32;
     pub fn gepsink_set_flags(instruction: InstructionValue, flags: u32);
     pub safe fn gepsink_drop_flags(instruction: InstructionValue);
-    pub safe fn gepsink_is_basic_type(ty: Type) -> bool;
-    pub safe fn gepsink_fixed_size(run: &Run, ty: Type, bytes: &mut u64) -> bool;
+    pub safe fn gepsink_is_basic_type(ty: RawType) -> bool;
+    pub safe fn gepsink_fixed_size(run: &Run, ty: RawType, bytes: &mut u64) -> bool;
     pub safe fn gepsink_index_width(run: &Run, space: u32) -> u32;
     pub safe fn gepsink_array_length(array: ArrayType) -> u64;
     pub safe fn gepsink_has_operand_bundles(call: CallSiteValue) -> bool;
     pub fn gepsink_position_at_start(builder: LLVMBuilderRef);
     pub safe fn gepsink_is_target_intrinsic(callee: FunctionValue) -> bool;
-    pub safe fn gepsink_call_info(value: Value<'_>) -> CallInfo<'_>;
+    pub safe fn gepsink_call_info(value: RawValue<'_>) -> CallInfo<'_>;
     pub safe fn gepsink_is_memory_intrinsic(call: CallSiteValue) -> bool;
     pub safe fn gepsink_names_new(run: &Run) -> *mut Names;
     pub fn gepsink_names_drop(names: *mut Names);
-    pub fn gepsink_operand_name(names: *mut Names, value: Value, to: Buffer);
-    pub fn gepsink_text(names: *mut Names, value: Value, to: Buffer);
-    pub fn gepsink_strip_offsets<'a>(run: &Run, pointer: Value<'a>, offset: &mut i64) -> Value<'a>;
-    pub safe fn gepsink_placeholder_new(ty: Type<'_>) -> Value<'_>;
-    pub fn gepsink_placeholder_drop(value: Value);
+    pub fn gepsink_operand_name(names: *mut Names, value: RawValue, to: Appender);
+    pub fn gepsink_text(names: *mut Names, value: RawValue, to: Appender);
+    pub fn gepsink_strip_offsets<'a>(
+        run: &Run,
+        pointer: RawValue<'a>,
+        offset: &mut i64,
+    ) -> RawValue<'a>;
+    pub safe fn gepsink_placeholder_new(ty: RawType<'_>) -> RawValue<'_>;
+    pub fn gepsink_placeholder_drop(value: RawValue);
     pub safe fn gepsink_inherit(
         instruction: InstructionValue,
         origin: InstructionValue,
@@ -263,7 +272,7 @@ unsafe extern "C" {
     pub safe fn gepsink_salvage_debug_info(instruction: InstructionValue);
 
     // versions.cpp
-    pub safe fn gepsink_is_launch_constant(run: &Run, value: Value) -> bool;
+    pub safe fn gepsink_is_launch_constant(run: &Run, value: RawValue) -> bool;
     pub safe fn gepsink_can_be_copied(run: &Run) -> bool;
     pub safe fn gepsink_add_version<'a>(
         run: &'a Run,
@@ -277,9 +286,9 @@ unsafe extern "C" {
     pub safe fn gepsink_can_merge_calls(a: InstructionValue, b: InstructionValue) -> bool;
     pub safe fn gepsink_trap_unless(
         run: &Run,
-        condition: Value,
+        condition: RawValue,
         trap: InstructionValue,
         before: InstructionValue,
     );
-    pub safe fn gepsink_replace_after_entry(run: &Run, old: Value, new: Value);
+    pub safe fn gepsink_replace_after_entry(run: &Run, old: RawValue, new: RawValue);
 }

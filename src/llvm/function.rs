@@ -26,7 +26,7 @@ fn module_of(function: FunctionValue<'_>) -> ManuallyDrop<Module<'_>> {
 }
 
 impl<'run> Function<'run> {
-    pub(super) fn new(run: &'run Run) -> Self {
+    pub fn new(run: &'run Run) -> Self {
         let value = ffi::gepsink_function(run);
         let target = match module_of(value).get_triple().as_str().to_bytes() {
             // LLVM 23 writes amdgpu9.42-amd-amdhsa.

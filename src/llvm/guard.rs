@@ -5,13 +5,13 @@ use inkwell::builder::{Builder, BuilderError};
 use inkwell::values::{BasicValueEnum, InstructionValue, IntValue};
 use rustc_hash::FxHashMap;
 
-use super::value::Value;
+use super::value::RawValue;
 use super::write::freeze;
 use super::{Mirror, ffi};
 use crate::ir::{Guard, NodeId, Op, Oracle};
 use crate::machine::{GENERAL_BLOCK, GENERAL_SUFFIX};
 
-struct Test<'a, 'b> {
+struct GuardTest<'a, 'b> {
     mirror: &'b Mirror<'a>,
     builder: &'b Builder<'a>,
     branch: InstructionValue<'a>,
@@ -25,7 +25,7 @@ pub fn add<'a>(
     mirror: &Mirror<'a>,
     guard: &Guard,
     builder: &Builder<'a>,
-) -> Vec<(Value<'a>, Value<'a>)> {
+) -> Vec<(RawValue<'a>, RawValue<'a>)> {
     let (body, run) = (&mirror.body, mirror.function.run);
     let inputs = guard.inputs(body);
     let leaves = || inputs.iter().copied().filter(|&id| !body[id].op.is_arithmetic());
@@ -35,7 +35,7 @@ pub fn add<'a>(
 
     let branch = ffi::gepsink_add_version(run, GENERAL_SUFFIX.into(), GENERAL_BLOCK.into());
     builder.position_before(&branch);
-    let mut test = Test { mirror, builder, branch, copies: FxHashMap::default() };
+    let mut test = GuardTest { mirror, builder, branch, copies: FxHashMap::default() };
     for &id in &inputs {
         let copy = test.copy(id);
         test.copies.insert(id, if doubtful.contains(&id) { freeze(builder, copy) } else { copy });
@@ -45,7 +45,7 @@ pub fn add<'a>(
     leaves().map(|id| (mirror.originals.values[id.index()], test.copies[&id].into())).collect()
 }
 
-impl<'a> Test<'a, '_> {
+impl<'a> GuardTest<'a, '_> {
     /// It recurses only into a load's address.
     fn copy(&mut self, id: NodeId) -> BasicValueEnum<'a> {
         if let Some(&copy) = self.copies.get(&id) {

@@ -14,13 +14,18 @@ pub fn arguments() -> Vec<String> {
     std::env::args_os().map(|text| text.to_string_lossy().into_owned()).collect()
 }
 
+/// Registers `-gepsink-NAME`. `value` is what `-help` calls its value, and is empty for a switch.
+pub fn add_option(name: &'static str, value: &'static str, help: &'static str) {
+    ffi::gepsink_add_option(name.into(), value.into(), help.into());
+}
+
 /// The parameters that were given as options, as a pipeline spells them.
 pub fn given_options() -> Vec<String> {
     ffi::collect_list(|items| ffi::gepsink_command_line(items))
 }
 
 /// Ends the host as an ordinary error does. LLVM's fatal errors would ask for a bug report.
-pub(super) fn stop(message: &str) -> ! {
+pub fn stop(message: &str) -> ! {
     eprintln!("{message}");
     // This deletes the output files that the host has begun.
     if let Some(function) =

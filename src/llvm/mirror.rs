@@ -60,7 +60,7 @@ impl<'a> Mirror<'a> {
 
     fn plain_facts(&self, integer: NodeId) -> Facts {
         *self.facts.borrow_mut().entry(integer).or_insert_with(|| {
-            let mut raw = ffi::Facts::default();
+            let mut raw = ffi::RawFacts::default();
             let value = self.originals.values[integer.index()];
             let width = self.body.width(integer).expect("facts are about integers");
             unsafe { ffi::gepsink_facts(self.function.run, value, &mut raw) };

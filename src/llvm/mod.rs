@@ -1,4 +1,4 @@
-//! The boundary with LLVM. All `unsafe` code, all use of inkwell and every difference between
+//! The boundary with LLVM. All `unsafe` blocks, all use of inkwell and every difference between
 //! LLVM's versions is here. A call goes through inkwell if it can, else through llvm-sys, else
 //! through the shim.
 //!
@@ -18,7 +18,6 @@ mod blocks;
 mod child;
 mod cores;
 mod declaration;
-mod entry;
 mod ffi;
 mod function;
 mod guard;
@@ -31,6 +30,7 @@ mod mirror;
 #[cfg(feature = "program")]
 mod module;
 mod opcodes;
+mod plugin;
 mod read;
 mod source;
 mod trips;
@@ -40,7 +40,10 @@ mod write;
 
 pub use backend::TrialModule;
 pub use child::{Finished, in_child};
-pub use ffi::{Callers, gepsink_sink_is_disabled as sink_is_disabled};
+pub use ffi::{
+    Callers, Run, Stream, Text, gepsink_sink_is_disabled as sink_is_disabled,
+    gepsink_write as write_to,
+};
 pub use function::Function;
 pub use identity::stable_symbol;
 pub use later::FunctionId;
@@ -48,3 +51,4 @@ pub use load::{llvm_library, own_path};
 pub use mirror::Mirror;
 #[cfg(feature = "program")]
 pub use module::Module;
+pub use plugin::bind_to_host;

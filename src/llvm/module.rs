@@ -11,13 +11,18 @@ use inkwell::llvm_sys::prelude::LLVMModuleRef;
 use inkwell::targets::TargetTriple;
 
 use super::child::in_child;
-use super::ffi::{self, Buffer, Run, Text};
+use super::ffi::{self, Appender, Run, Text};
 use super::{Function, Mirror};
 use crate::ir::Body;
 
 unsafe extern "C" {
     // module.cpp. inkwell can't choose the layout as it reads, or replace a file in one step.
-    fn gepsink_module_read(implied: Text, name: Text, bytes: Text, error: Buffer) -> LLVMModuleRef;
+    fn gepsink_module_read(
+        implied: Text,
+        name: Text,
+        bytes: Text,
+        error: Appender,
+    ) -> LLVMModuleRef;
     fn gepsink_knows_processor(run: &Run, name: Text) -> bool;
     fn gepsink_module_intrinsic(module: LLVMModuleRef) -> Text<'static>;
     fn gepsink_module_visit(
@@ -25,16 +30,16 @@ unsafe extern "C" {
         processor: Text,
         visitor: *mut c_void,
         visit: unsafe extern "C" fn(*mut c_void, &Run),
-        error: Buffer,
+        error: Appender,
     );
-    fn gepsink_module_write(module: LLVMModuleRef, path: Text, as_bitcode: bool, error: Buffer);
+    fn gepsink_module_write(module: LLVMModuleRef, path: Text, as_bitcode: bool, error: Appender);
 }
 
 /// It lasts, with its context, until the program ends.
 pub struct Module(ManuallyDrop<inkwell::module::Module<'static>>);
 
 /// Fails if the shim appends a message.
-fn attempt(call: impl FnOnce(Buffer)) -> Result<(), String> {
+fn attempt(call: impl FnOnce(Appender)) -> Result<(), String> {
     match ffi::collect(call).trim_end() {
         "" => Ok(()),
         message => Err(message.to_owned()),

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::blocks::Blocks;
 use super::types::TypeReader;
-use super::value::{Type, Value, incoming_blocks, successors};
+use super::value::{RawType, RawValue, incoming_blocks, successors};
 use super::{Function, ffi, opcodes};
 use crate::ir::{
     Binary, BlockId, Body, Callee, Cfg, Flags, Node, NodeId, Op, Place, Shape, Target, TypeId,
@@ -15,16 +15,16 @@ use crate::ir::{
 
 /// The LLVM objects behind a body's original nodes, types and blocks.
 pub struct Originals<'a> {
-    pub values: Vec<Value<'a>>,
-    pub types: FxHashMap<TypeId, Type<'a>>,
+    pub values: Vec<RawValue<'a>>,
+    pub types: FxHashMap<TypeId, RawType<'a>>,
     pub blocks: Vec<BasicBlock<'a>>,
 }
 
-struct Reader<'a> {
+struct BodyReader<'a> {
     blocks: Blocks<'a>,
     types: TypeReader<'a>,
-    values: Vec<Value<'a>>,
-    ids: FxHashMap<Value<'a>, NodeId>,
+    values: Vec<RawValue<'a>>,
+    ids: FxHashMap<RawValue<'a>, NodeId>,
 }
 
 /// None if the function has funclets, before whose pads nothing may be put.
@@ -32,7 +32,7 @@ pub fn read<'a>(
     function: &'a Function<'a>,
     with_divergence: bool,
 ) -> Option<(Body, Originals<'a>)> {
-    let mut reader = Reader {
+    let mut reader = BodyReader {
         blocks: Blocks::read(function),
         types: TypeReader::new(function),
         values: Vec::new(),
@@ -56,14 +56,14 @@ pub fn read<'a>(
     for ty in [context.i8_type(), context.i16_type(), context.i32_type(), context.i64_type()] {
         reader.types.read(ty.into());
     }
-    let Reader { blocks, types, values, .. } = reader;
+    let BodyReader { blocks, types, values, .. } = reader;
     let body = Body::new(Cfg::new(blocks.blocks, blocks.loops), types.types, nodes);
     let types = types.ids.into_iter().map(|(ty, id)| (id, ty)).collect();
     Some((body, Originals { values, types, blocks: blocks.originals }))
 }
 
 /// Whether it is a call that may see what an operand is in another lane.
-fn reads_other_lanes(value: Value, target: Target) -> bool {
+fn reads_other_lanes(value: RawValue, target: Target) -> bool {
     let call = ffi::gepsink_call_info(value);
     match target {
         // Any instruction can read another lane through DPP.
@@ -77,12 +77,12 @@ fn reads_other_lanes(value: Value, target: Target) -> bool {
     }
 }
 
-fn is_buffer_access(value: Value) -> bool {
+fn is_buffer_access(value: RawValue) -> bool {
     let name = ffi::gepsink_call_info(value).name.to_text();
     name.starts_with("llvm.amdgcn.") && name.contains("buffer.") && !name.contains("make.buffer")
 }
 
-fn is_wide_arithmetic(value: Value) -> bool {
+fn is_wide_arithmetic(value: RawValue) -> bool {
     let is_wide = match value.basic() {
         Some(BasicValueEnum::VectorValue(vector)) => {
             let element = vector.get_type().get_element_type();
@@ -98,7 +98,7 @@ fn is_wide_arithmetic(value: Value) -> bool {
 }
 
 /// Whether it is an integer or a pointer that is `undef` or `poison`.
-fn is_undef(value: Value) -> bool {
+fn is_undef(value: RawValue) -> bool {
     match value.basic() {
         Some(BasicValueEnum::IntValue(integer)) => integer.is_undef(),
         Some(BasicValueEnum::PointerValue(pointer)) => pointer.is_undef(),
@@ -107,13 +107,13 @@ fn is_undef(value: Value) -> bool {
 }
 
 /// Whether it is a division by anything but a positive constant.
-fn may_trap(value: Value, op: Binary) -> bool {
+fn may_trap(value: RawValue, op: Binary) -> bool {
     Op::Binary(op).division().is_some()
-        && value.operands().nth(1).and_then(Value::integer).is_none_or(|divisor| divisor <= 0)
+        && value.operands().nth(1).and_then(RawValue::integer).is_none_or(|divisor| divisor <= 0)
 }
 
-impl<'a> Reader<'a> {
-    fn id(&mut self, value: Value<'a>) -> NodeId {
+impl<'a> BodyReader<'a> {
+    fn id(&mut self, value: RawValue<'a>) -> NodeId {
         *self.ids.entry(value).or_insert_with(|| {
             self.values.push(value);
             NodeId::new(self.values.len() - 1)
@@ -136,12 +136,12 @@ impl<'a> Reader<'a> {
         Some(places)
     }
 
-    fn is_scalar(&mut self, value: Value<'a>) -> bool {
+    fn is_scalar(&mut self, value: RawValue<'a>) -> bool {
         let ty = self.types.read(value.ty());
         self.types.types.width(ty).is_some()
     }
 
-    fn node(&mut self, value: Value<'a>, place: Option<Place>) -> Node {
+    fn node(&mut self, value: RawValue<'a>, place: Option<Place>) -> Node {
         let op = match place {
             // Unreachable code may use its own result, so none of it is looked into.
             Some(place) if !self.blocks.blocks[place.block.index()].is_reachable() => None,
@@ -169,14 +169,14 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn incoming(&mut self, phi: Value<'a>, block: BlockId) -> SmallVec<[NodeId; 3]> {
+    fn incoming(&mut self, phi: RawValue<'a>, block: BlockId) -> SmallVec<[NodeId; 3]> {
         let from = incoming_blocks(phi).map(|from| self.blocks.ids[&from]);
         let by_block: FxHashMap<_, _> = from.zip(phi.operands()).collect();
         let predecessors = self.blocks.blocks[block.index()].predecessors.clone();
         predecessors.iter().map(|from| self.id(by_block[from])).collect()
     }
 
-    fn outside(&mut self, value: Value<'a>) -> Option<Op> {
+    fn outside(&mut self, value: RawValue<'a>) -> Option<Op> {
         if let Some(constant) = value.integer() {
             Some(Op::Constant(constant))
         } else if value.is_argument() {
@@ -189,7 +189,7 @@ impl<'a> Reader<'a> {
     }
 
     /// None if it is opaque.
-    fn operation(&mut self, value: Value<'a>) -> Option<Op> {
+    fn operation(&mut self, value: RawValue<'a>) -> Option<Op> {
         let op = match value.opcode()? {
             Opcode::Load => return Some(Op::Load),
             Opcode::Store => return Some(Op::Store),
@@ -214,7 +214,7 @@ impl<'a> Reader<'a> {
         self.is_understood(value, op).then_some(op)
     }
 
-    fn is_understood(&mut self, value: Value<'a>, op: Op) -> bool {
+    fn is_understood(&mut self, value: RawValue<'a>, op: Op) -> bool {
         if !self.is_scalar(value) || !value.operands().all(|operand| self.is_scalar(operand)) {
             return false;
         }
@@ -227,7 +227,7 @@ impl<'a> Reader<'a> {
             // Every index must step over a fixed number of bytes in an array or a struct.
             Op::Gep(source) => {
                 let types = &self.types.types;
-                let inner = |ty: TypeId, index: Value| match &types[ty].shape {
+                let inner = |ty: TypeId, index: RawValue| match &types[ty].shape {
                     Shape::Array { element, .. } => Some(*element),
                     Shape::Struct(members) => {
                         Some(members[usize::try_from(index.integer()?).ok()?].1)
@@ -245,7 +245,8 @@ impl<'a> Reader<'a> {
         if ffi::gepsink_has_operand_bundles(call) {
             return None;
         }
-        let is_asm = Value::from(call).operands().next_back().is_some_and(Value::is_inline_asm);
+        let is_asm =
+            RawValue::from(call).operands().next_back().is_some_and(RawValue::is_inline_asm);
         if is_asm || ffi::gepsink_is_memory_intrinsic(call) {
             return Some(Op::Call(Callee::Accessor));
         }

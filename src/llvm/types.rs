@@ -4,13 +4,13 @@ use inkwell::llvm_sys::core::LLVMGetPointerAddressSpace;
 use inkwell::types::BasicTypeEnum;
 use rustc_hash::FxHashMap;
 
-use super::value::Type;
+use super::value::RawType;
 use super::{Function, ffi};
 use crate::ir::{self, MAX_WIDTH, Shape, TypeId, Types};
 
 pub struct TypeReader<'a> {
     function: &'a Function<'a>,
-    pub ids: FxHashMap<Type<'a>, TypeId>,
+    pub ids: FxHashMap<RawType<'a>, TypeId>,
     pub types: Types,
 }
 
@@ -19,7 +19,7 @@ impl<'a> TypeReader<'a> {
         Self { function, ids: FxHashMap::default(), types: Types::default() }
     }
 
-    pub fn read(&mut self, ty: Type<'a>) -> TypeId {
+    pub fn read(&mut self, ty: RawType<'a>) -> TypeId {
         if let Some(&id) = self.ids.get(&ty) {
             return id;
         }
@@ -39,7 +39,7 @@ impl<'a> TypeReader<'a> {
     }
 
     /// The type's parts have been read.
-    fn describe(&self, ty: Type<'a>) -> ir::Type {
+    fn describe(&self, ty: RawType<'a>) -> ir::Type {
         let run = self.function.run;
         let mut size = 0;
         let bytes = ffi::gepsink_fixed_size(run, ty, &mut size).then_some(size);

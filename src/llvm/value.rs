@@ -23,25 +23,25 @@ use crate::ir::MAX_WIDTH;
 
 #[repr(transparent)]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Type<'a>(NonNull<LLVMType>, PhantomData<&'a ()>);
+pub struct RawType<'a>(NonNull<LLVMType>, PhantomData<&'a ()>);
 
 #[repr(transparent)]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Value<'a>(NonNull<LLVMValue>, PhantomData<&'a ()>);
+pub struct RawValue<'a>(NonNull<LLVMValue>, PhantomData<&'a ()>);
 
-impl<'a, T: AnyType<'a>> From<T> for Type<'a> {
+impl<'a, T: AnyType<'a>> From<T> for RawType<'a> {
     fn from(ty: T) -> Self {
         Self::new(ty.as_type_ref())
     }
 }
 
-impl<'a, V: AnyValue<'a>> From<V> for Value<'a> {
+impl<'a, V: AnyValue<'a>> From<V> for RawValue<'a> {
     fn from(value: V) -> Self {
         Self::new(value.as_value_ref())
     }
 }
 
-impl<'a> Type<'a> {
+impl<'a> RawType<'a> {
     fn new(raw: LLVMTypeRef) -> Self {
         Self(NonNull::new(raw).expect("LLVM gives a type"), PhantomData)
     }
@@ -67,12 +67,12 @@ impl<'a> Type<'a> {
         }
     }
 
-    pub fn poison(self) -> Value<'a> {
-        Value::new(unsafe { LLVMGetPoison(self.raw()) })
+    pub fn poison(self) -> RawValue<'a> {
+        RawValue::new(unsafe { LLVMGetPoison(self.raw()) })
     }
 }
 
-impl<'a> Value<'a> {
+impl<'a> RawValue<'a> {
     fn new(raw: LLVMValueRef) -> Self {
         Self(NonNull::new(raw).expect("LLVM gives a value"), PhantomData)
     }
@@ -85,8 +85,8 @@ impl<'a> Value<'a> {
         self.0.as_ptr()
     }
 
-    pub fn ty(self) -> Type<'a> {
-        Type::new(unsafe { LLVMTypeOf(self.raw()) })
+    pub fn ty(self) -> RawType<'a> {
+        RawType::new(unsafe { LLVMTypeOf(self.raw()) })
     }
 
     /// `class` is one of the `LLVMIsA` functions.
@@ -147,14 +147,14 @@ impl<'a> Value<'a> {
     }
 
     /// The type that a global variable or an `alloca` holds, or that a GEP steps over.
-    pub fn pointee(self) -> Option<Type<'a>> {
+    pub fn pointee(self) -> Option<RawType<'a>> {
         let get = match self.opcode() {
             Some(InstructionOpcode::Alloca) => LLVMGetAllocatedType,
             Some(InstructionOpcode::GetElementPtr) => LLVMGetGEPSourceElementType,
             _ if self.variable().is_some() => LLVMGlobalGetValueType,
             _ => return None,
         };
-        Some(Type::new(unsafe { get(self.raw()) }))
+        Some(RawType::new(unsafe { get(self.raw()) }))
     }
 
     /// None, unless it is an instruction or a constant expression.
@@ -171,7 +171,7 @@ impl<'a> Value<'a> {
 }
 
 /// In the order of a phi's operands. None for any other value.
-pub fn incoming_blocks(value: Value<'_>) -> impl Iterator<Item = BasicBlock<'_>> {
+pub fn incoming_blocks(value: RawValue<'_>) -> impl Iterator<Item = BasicBlock<'_>> {
     let phi = value.instruction().and_then(|phi| PhiValue::try_from(phi).ok());
     (0..phi.map_or(0, PhiValue::count_incoming)).filter_map(move |index| unsafe {
         BasicBlock::new(LLVMGetIncomingBlock(value.raw(), index))

@@ -9,7 +9,7 @@ use inkwell::types::{BasicType, BasicTypeEnum, IntType};
 use inkwell::values::{AsValueRef, BasicValueEnum, CallSiteValue, InstructionValue, PhiValue};
 use rustc_hash::FxHashMap;
 
-use super::value::{Type, Value, incoming_blocks};
+use super::value::{RawType, RawValue, incoming_blocks};
 use super::{Mirror, ffi, guard, opcodes};
 use crate::ir::{Body, Diff, Node, NodeId, Op, Oracle, Shape, Target, TypeId};
 
@@ -116,11 +116,11 @@ impl<'a> Writer<'a> {
         self.mirror.function.context().custom_width_int_type(NonZero::new(width)?).ok()
     }
 
-    fn ty(&self, id: TypeId) -> Type<'a> {
-        self.integer_type(id).map_or_else(|| self.mirror.originals.types[&id], Type::from)
+    fn ty(&self, id: TypeId) -> RawType<'a> {
+        self.integer_type(id).map_or_else(|| self.mirror.originals.types[&id], RawType::from)
     }
 
-    fn value(&self, id: NodeId) -> Value<'a> {
+    fn value(&self, id: NodeId) -> RawValue<'a> {
         if let Some(&original) = self.mirror.originals.values.get(id.index()) {
             return original;
         }
@@ -171,7 +171,7 @@ impl<'a> Writer<'a> {
         node: &Node,
         ty: BasicTypeEnum<'a>,
         operands: &[BasicValueEnum<'a>],
-    ) -> Result<Value<'a>, BuilderError> {
+    ) -> Result<RawValue<'a>, BuilderError> {
         use BasicValueEnum::{IntValue, PointerValue};
         let builder = &self.builder;
         let predicate = |ours| opcodes::theirs(opcodes::PREDICATES, &ours).expect(LISTED);

@@ -19,6 +19,8 @@ use flow::Flow;
 pub use cycles::{Cycles, Pipe};
 pub use kernel::{Figures, KernelCode};
 pub use marks::{GENERAL_BLOCK, GENERAL_SUFFIX, NARROW_BLOCK, loop_block_name, with_divisions};
+#[cfg(feature = "program")]
+pub use nvidia::can_list;
 pub use nvidia::{Assembled, Ptxas, listings, ptx_processor};
 pub use time::{MANY_TRIPS, Scenario};
 

@@ -9,21 +9,19 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use crate::plan::Wanted;
-
 const HEADER: &str = "gepsink-lock";
 const VERSION: u32 = 1;
 const FINGERPRINT_DIGITS: usize = 16;
 
 /// What a line pins a plan for.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Entry {
+pub struct LockKey {
     pub symbol: String,
     pub processor: String,
     pub fingerprint: String,
 }
 
-impl Entry {
+impl LockKey {
     /// `code` changes whenever the function does.
     pub fn new(symbol: String, processor: String, code: &str) -> Self {
         Self {
@@ -36,13 +34,13 @@ impl Entry {
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Pin {
-    Plan(Wanted),
+    Plan(&'static str),
     Changed,
     Missing,
 }
 
 #[derive(Debug, Default, PartialEq, Eq)]
-pub struct Lock(BTreeMap<Entry, Wanted>);
+pub struct Lock(BTreeMap<LockKey, &'static str>);
 
 fn words(line: &str) -> Vec<String> {
     line.split('#').next().unwrap_or(line).split_whitespace().map(str::to_lowercase).collect()
@@ -61,7 +59,7 @@ fn check_header(line: &str) -> Result<(), String> {
     }
 }
 
-fn parse_line(line: &str) -> Result<(Entry, Wanted), String> {
+fn parse_line(line: &str, plans: &[&'static str]) -> Result<(LockKey, &'static str), String> {
     let (symbol, rest) = if line.starts_with('"') {
         let mut strings = serde_json::Deserializer::from_str(line).into_iter();
         let symbol = strings.next().and_then(Result::ok).ok_or("its quoted symbol is malformed")?;
@@ -78,15 +76,15 @@ fn parse_line(line: &str) -> Result<(Entry, Wanted), String> {
     {
         return Err(format!("'{fingerprint}' is not {FINGERPRINT_DIGITS} hexadecimal digits"));
     }
-    match Wanted::parse(&plan) {
-        Some(name @ Wanted::Name(_)) => Ok((Entry { symbol, processor, fingerprint }, name)),
-        _ => Err(format!("this release has no plan named '{plan}'")),
+    match plans.iter().find(|&&name| name == plan) {
+        Some(name) => Ok((LockKey { symbol, processor, fingerprint }, name)),
+        None => Err(format!("this release has no plan named '{plan}'")),
     }
 }
 
 impl Lock {
     /// The error has the number of its line.
-    fn parse(text: &str) -> Result<Self, (usize, String)> {
+    fn parse(text: &str, plans: &[&'static str]) -> Result<Self, (usize, String)> {
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
         let lines = (1..).zip(text.split(['\n', '\r']).map(str::trim));
         let mut lines = lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#'));
@@ -94,8 +92,8 @@ impl Lock {
         check_header(header).map_err(|cause| (number, cause))?;
         let mut lock = Self::default();
         for (number, line) in lines {
-            let (entry, plan) = parse_line(line).map_err(|cause| (number, cause))?;
-            if lock.0.insert(entry, plan).is_some_and(|earlier| earlier != plan) {
+            let (key, plan) = parse_line(line, plans).map_err(|cause| (number, cause))?;
+            if lock.0.insert(key, plan).is_some_and(|earlier| earlier != plan) {
                 return Err((
                     number,
                     "an earlier line gives this function another plan".to_owned(),
@@ -105,19 +103,20 @@ impl Lock {
         Ok(lock)
     }
 
-    pub fn read(path: &Path) -> Result<Self, String> {
+    /// `plans` are the names that a line may have.
+    pub fn read(path: &Path, plans: &[&'static str]) -> Result<Self, String> {
         let name = path.display();
         let bytes =
             fs::read(path).map_err(|error| format!("cannot read the lock file {name}: {error}"))?;
-        Self::parse(&String::from_utf8_lossy(&bytes))
+        Self::parse(&String::from_utf8_lossy(&bytes), plans)
             .map_err(|(line, cause)| format!("{name}:{line}: {cause}"))
     }
 
-    pub fn pin(&self, entry: &Entry) -> Pin {
-        let first = Entry { fingerprint: String::new(), ..entry.clone() };
+    pub fn pin(&self, key: &LockKey) -> Pin {
+        let first = LockKey { fingerprint: String::new(), ..key.clone() };
         let is_namesake =
-            |it: &Entry| (&it.symbol, &it.processor) == (&entry.symbol, &entry.processor);
-        match (self.0.get(entry), self.0.range(first..).next()) {
+            |it: &LockKey| (&it.symbol, &it.processor) == (&key.symbol, &key.processor);
+        match (self.0.get(key), self.0.range(first..).next()) {
             (Some(&plan), _) => Pin::Plan(plan),
             (None, Some((other, _))) if is_namesake(other) => Pin::Changed,
             _ => Pin::Missing,
@@ -131,28 +130,29 @@ mod tests {
 
     const FIRST_VERSION: &str = include_str!("../../test/Inputs/stored/version-1.lock");
 
+    fn parse(text: &str) -> Result<Lock, (usize, String)> {
+        Lock::parse(text, &["stock", "share+rows", "narrow"])
+    }
+
     fn pin(symbol: &str, processor: &str, fingerprint: &str) -> Pin {
         let [symbol, processor, fingerprint] = [symbol, processor, fingerprint].map(str::to_owned);
-        Lock::parse(FIRST_VERSION).unwrap().pin(&Entry { symbol, processor, fingerprint })
+        parse(FIRST_VERSION).unwrap().pin(&LockKey { symbol, processor, fingerprint })
     }
 
     #[test]
     fn a_file_of_version_1_pins_its_plans() {
-        assert_eq!(
-            pin("a \"b\" #c", "sm_90", "0123456789abcdef"),
-            Pin::Plan(Wanted::Name("narrow"))
-        );
+        assert_eq!(pin("a \"b\" #c", "sm_90", "0123456789abcdef"), Pin::Plan("narrow"));
         assert_eq!(pin("a \"b\" #c", "sm_90", "1123456789abcdef"), Pin::Changed);
         assert_eq!(pin("a \"b\" #c", "sm_80", "0123456789abcdef"), Pin::Missing);
     }
 
     #[test]
     fn a_file_reads_the_same_however_it_was_saved() {
-        let clean = Lock::parse(FIRST_VERSION).unwrap();
+        let clean = parse(FIRST_VERSION).unwrap();
         for end in ["\r\n", "\r", " \t\n\n"] {
             let saved =
                 format!("\u{feff}{}", FIRST_VERSION.replace('\n', end).replace("sm_90", "SM_90"));
-            assert_eq!(Lock::parse(&saved).unwrap(), clean);
+            assert_eq!(parse(&saved).unwrap(), clean);
         }
     }
 
@@ -160,10 +160,7 @@ mod tests {
     fn a_line_that_is_cut_anywhere_is_refused_with_its_number() {
         let line = "k gfx942 share+rows 0123456789abcdef";
         for end in 1..line.len() {
-            assert_eq!(
-                Lock::parse(&format!("{HEADER} 1\r\n\r\n{}", &line[..end])).unwrap_err().0,
-                3
-            );
+            assert_eq!(parse(&format!("{HEADER} 1\r\n\r\n{}", &line[..end])).unwrap_err().0, 3);
         }
     }
 }

@@ -10,7 +10,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 pub use cache::Cache;
-pub use lock::{Entry, Lock, Pin};
+pub use lock::{Lock, LockKey, Pin};
 pub use records::{Records, VERSION as RECORD_VERSION};
 
 /// How the name of a file starts until it is whole.

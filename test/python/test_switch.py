@@ -75,7 +75,7 @@ def test_every_parameter_is_honoured_or_named_in_a_warning(python):
     result = python(
         code, GEPSINK_ENABLE="1", GEPSINK_OPTIONS=f"assume-no-wrap;{options}"
     )
-    assert result.stdout.endswith(";rewrites=share;any-target>\nshare\n")
+    assert result.stdout.endswith(";any-target;rewrites=share>\nshare\n")
     ignored = re.findall(r"ignores the parameter (\S+) in Triton", result.stderr)
     assert ignored == ["ptxas", "ptxas-options"]
 

@@ -20,7 +20,8 @@ from triton.backends.compiler import GPUTarget
 
 import gepsink.triton
 from gepsink._elf import machine_code
-from gepsink.triton import _children, _hooks, _kernel
+from gepsink._program import Conversation, ask
+from gepsink.triton import _children, _hooks, _kernel, _nvdisasm
 from triton_driver import ARGUMENTS, DRIVER
 from triton_kernels import (
     AMD,
@@ -116,7 +117,7 @@ class Scenarios(unittest.TestCase):
             with gepsink.triton.enable(plan=0):
                 self.assertEqual(compile().kernel, stock)
             _hooks.rows.clear()
-            with mock.patch.object(_kernel, "ask") as program:
+            with mock.patch.object(_kernel, "conversation") as program:
                 self.assertEqual(compile().kernel, planned)
             program.assert_not_called()
             self.assertEqual(len(gepsink.triton.report().rows), 1)
@@ -189,7 +190,7 @@ class Scenarios(unittest.TestCase):
     def test_an_intrinsic_that_would_be_upgraded_is_hidden(self):
         old = "declare <2 x i8> @llvm.masked.load.v2i8.p0(ptr, i32, <2 x i1>, <2 x i8>)"
         same = "declare i32 @llvm.smax.i32(i32, i32)"
-        names = _kernel.ask("intrinsics", 60, declarations=[old, same])
+        names = ask("intrinsics", declarations=[old, same])
         self.assertEqual(names, [None, "llvm.smax.i32"])
 
     def test_the_users_hooks_run_once_whenever_they_were_set(self):
@@ -280,7 +281,7 @@ class Scenarios(unittest.TestCase):
     def test_a_missing_nvdisasm_is_one_warning_and_is_not_cached_for_good(self):
         with gepsink.triton.enable(assume_no_wrap=True):
             with (
-                mock.patch.object(_kernel._sass, "find_reader", return_value=None),
+                mock.patch.object(_nvdisasm, "find", return_value=None),
                 self.assertWarnsRegex(RuntimeWarning, "no nvdisasm .* reads sm_90"),
             ):
                 first = compile(target=NVIDIA)
@@ -381,6 +382,51 @@ class Scenarios(unittest.TestCase):
             self.assertFalse(row_of(compile(enable_fp_fusion=False))["cached"])
         self.assertEqual((warm.kernel, row_of(warm)["cached"]), (cold.kernel, True))
 
+    def test_one_program_serves_a_kernel(self):
+        compile(target=NVIDIA)
+        _nvdisasm.find("sm90")
+        with (
+            gepsink.triton.enable(assume_no_wrap=True),
+            mock.patch("subprocess.Popen", wraps=subprocess.Popen) as start,
+        ):
+            self.assertGreater(row_of(compile(target=NVIDIA))["plan"], 0)
+        commands = [str(call.args[0]) for call in start.call_args_list]
+        self.assertEqual(sum("gepsink-plan" in each for each in commands), 1)
+
+    def test_stored_trials_are_not_compiled_again_but_the_winner_is(self):
+        store = {"GEPSINK_TRIAL_STORE": os.environ["TRITON_CACHE_DIR"] + "/store"}
+        with (
+            gepsink.triton.enable(assume_no_wrap=True),
+            mock.patch.dict(os.environ, store),
+            knobs.compilation.scope(),
+        ):
+            knobs.compilation.always_compile = True
+            for target in (AMD, NVIDIA):
+                cold = compile(target=target)
+                with mock.patch.object(
+                    _kernel.Compilation, "trial", side_effect=OSError
+                ):
+                    warm = compile(target=target)
+                    with self.assertWarns(RuntimeWarning):
+                        compile(target=target, enable_fp_fusion=False)
+                _kernel.warned.clear()
+                self.assertGreater(row_of(warm)["plan"], 0)
+                self.assertEqual(row_of(warm)["tried"], row_of(cold)["tried"])
+                self.assertEqual(machine_code(warm.kernel), machine_code(cold.kernel))
+
+    def test_a_program_that_dies_between_batches_gives_stock(self):
+        send = Conversation.send
+
+        def kill_at_the_code(program, value, is_last):
+            if isinstance(value, list):
+                program.process.kill()
+                program.process.wait()
+            send(program, value, is_last)
+
+        with mock.patch.object(Conversation, "send", kill_at_the_code):
+            kernel = self.assert_falls_back("gepsink-plan ended with status -9")
+        self.assertEqual(kernel, compile().kernel)
+
     def test_this_tritons_own_ir_is_read_as_it_is(self):
         for target, processor in [(AMD, "gfx942"), (NVIDIA, "sm_90")]:
             for function in (rows, product):
@@ -443,8 +489,9 @@ class Scenarios(unittest.TestCase):
 
     def test_a_bad_option_is_refused_and_changes_nothing(self):
         promises = [("assume_no_wrap", "no"), ("assume_small_buffers", "no")]
-        for name, value in [("trials", -1), ("plan", "1"), *promises]:
-            with self.assertRaisesRegex(ValueError, name):
+        for name, value in [("trials", -1), ("plan", "one"), *promises]:
+            item = f"{name}={value}".replace("_", "-")
+            with self.assertRaisesRegex(ValueError, f"malformed parameter '{item}'"):
                 gepsink.triton.enable(**{name: value})
         self.assertFalse(hasattr(compile().metadata, "gepsink_report"))
 

@@ -9,11 +9,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from gepsink import __version__, _files
+from gepsink._options import spell
 from gepsink._program import GepsinkError
 from gepsink._report import Row, printable, tabulate
 
 # A log gets progress only from a run that has taken this long.
 PATIENCE_SECONDS = 2
+# Every other argument is a parameter of the pass.
+OWN = ("file", "output", "json", "processor")
 
 
 def count(text: str) -> int:
@@ -73,18 +76,8 @@ def parse_arguments(words: Sequence[str], epilog: str) -> argparse.Namespace:
 
 
 def plan_file(arguments: argparse.Namespace) -> list[Row]:
-    valued = ("trials", "plan", "ptxas", "timeout", "cache", "report", "lock")
-    given = {key: vars(arguments)[key] for key in valued}
-    parameters = [f"{key}={value}" for key, value in given.items() if value is not None]
-    parameters += ["assume-no-wrap"] * arguments.assume_no_wrap
-    parameters += ["assume-small-buffers"] * arguments.assume_small_buffers
-    parameters += ["any-processor"] * arguments.any_processor
-    parameters += ["refresh"] * arguments.refresh
-    parameters += [
-        f"{key}={it}" for key in ("only", "skip") for it in vars(arguments)[key]
-    ]
-    if arguments.ptxas_options:
-        parameters.append(f"ptxas-options={arguments.ptxas_options}")
+    arguments.ptxas_options = arguments.ptxas_options or None
+    parameters = spell({k: v for k, v in vars(arguments).items() if k not in OWN})
     if arguments.output:
         if not arguments.output.parent.is_dir():
             raise GepsinkError(f"cannot write {arguments.output}: no such folder")

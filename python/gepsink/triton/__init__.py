@@ -14,7 +14,7 @@ import triton
 
 from gepsink import _inductor, _reported, _switch  # noqa: F401
 from gepsink._host import TRITON
-from gepsink._options import Globs, Options, Place, for_project
+from gepsink._options import Globs, Place, of_call
 from gepsink._report import Report, tabulate
 from gepsink.triton import _choice
 from gepsink.triton._autotune import expand_configs, tune_plans
@@ -35,10 +35,10 @@ with TRITON.using("triton"):
 
 def enable(
     *,
-    trials: int = Options.trials,
+    trials: int | None = None,
     assume_no_wrap: bool = False,
     plan: int | str | None = None,
-    timeout: int = Options.timeout,
+    timeout: int | None = None,
     any_processor: bool = False,
     assume_small_buffers: bool = False,
     cache: Place = None,
@@ -63,25 +63,15 @@ def enable(
     a file that pins plans, and with `refresh` what it lacks gets trials. `only` and
     `skip` pick kernels by globs.
 
-    In a `with` statement, the earlier state comes back at the end.
+    None gives the pass's default. In a `with` statement, the earlier state comes back
+    at the end.
     """
-    options = Options(
-        trials,
-        assume_no_wrap,
-        plan,
-        timeout,
-        any_processor,
-        assume_small_buffers,
-        cache_size=cache_size,
-        refresh=refresh,
-        rewrites=rewrites,
-        **for_project(cache, report, lock, only=only, skip=skip),
-    )
+    given = of_call(enable, locals())
     scope = contextlib.ExitStack()
     if TRITON.misfit:
         TRITON.warn()
     else:
-        scope.callback(_switch.switch(_switch.completed(options)))
+        scope.callback(_switch.switch(_switch.completed(given)))
     return scope
 
 

@@ -41,9 +41,9 @@ def expand_configs(
     expanded: list[Config] = []
     for config in configs:
         try:
-            count = compile(with_plan(config, 0)).metadata.gepsink_plans
+            numbers = compile(with_plan(config, 0)).metadata.gepsink_plans
             distinct: dict[bytes, Config] = {}
-            for planned in (with_plan(config, plan) for plan in range(count + 1)):
+            for planned in (with_plan(config, plan) for plan in [0, *numbers]):
                 distinct.setdefault(compile(planned).kernel, planned)
             expanded += distinct.values()
         except Exception:

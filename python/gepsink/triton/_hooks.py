@@ -10,16 +10,16 @@ it. The patches stay for good, and do nothing while gepsink is off.
 
 import contextlib
 import copy
-import dataclasses
 import functools
 from pathlib import Path
 from typing import Any
 
 from gepsink._host import TRITON, Wrapper
 from gepsink._inductor import compiles_unwrapped
+from gepsink._options import with_plan
 from gepsink._reported import record, rows
 from gepsink._switch import current_key, known
-from gepsink.triton import _sass
+from gepsink.triton import _nvdisasm
 from gepsink.triton._choice import back_ends
 from gepsink.triton._kernel import Compilation
 
@@ -45,7 +45,7 @@ def parse_options(
     if key in known and not compiles_unwrapped():
         require_hashed(options)
         # The kernel stays stock, in the cache too, but only until there is one.
-        if backend.target.backend == "cuda" and not _sass.find_reader(options.arch):
+        if backend.target.backend == "cuda" and not _nvdisasm.find(options.arch):
             vars(options)["gepsink_lacks"] = "nvdisasm"
         vars(options)["gepsink"] = key
     return options
@@ -62,7 +62,7 @@ def add_stages(
     # Plans are numbered differently under other options.
     plan = getattr(options, "gepsink_plan", None)
     if plan is not None and getattr(options, "gepsink_plan_of", key) == key:
-        ours = dataclasses.replace(ours, plan=plan)
+        ours = with_plan(ours, plan)
     compilation = Compilation(backend, options, ours)
     result = original(backend, compilation, options, *rest, **named)
     stages.update(compilation)

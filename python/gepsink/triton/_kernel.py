@@ -13,11 +13,11 @@ from triton._C.libtriton import get_cache_invalidating_env_vars
 from triton.runtime.cache import triton_key
 
 from gepsink._options import Options
-from gepsink._program import GepsinkError, ask
+from gepsink._program import Conversation, GepsinkError, conversation
 from gepsink._project.records import VERSION, Record
 from gepsink._report import Row
 from gepsink._warnings import warn_once, warned
-from gepsink.triton import _facts, _sass
+from gepsink.triton import _facts, _nvdisasm
 from gepsink.triton._children import run_all
 from gepsink.triton._text import KERNEL, Translation
 
@@ -65,6 +65,10 @@ class Compiled:
     # What the last stage printed, which is the log of ptxas.
     log: str
 
+    def for_program(self, needs_listing: bool) -> dict[str, Any]:
+        code = {"assembly": self.assembly, "ptxas": self.log, "nvdisasm": ""}
+        return {"code": code, "cubin": list(self.binary) if needs_listing else []}
+
 
 class Compilation(dict[str, Stage]):
     """The stages of one compilation. A back end fills it, and then the user's hook.
@@ -75,16 +79,19 @@ class Compilation(dict[str, Stage]):
     def __init__(self, backend: Any, theirs: Any, options: Options) -> None:
         self.backend, self.theirs = backend, theirs
         self.options, self.warp_size = options, theirs.warp_size
-        self.is_nvidia = backend.target.backend == "cuda"
-        self.lacks_nvdisasm = hasattr(theirs, "gepsink_lacks")
-        self.architecture = theirs.arch
+        self.timeout = int(options.get("timeout"))
         self.processor = theirs.arch.replace("sm", "sm_")
+        self.nvdisasm = self.obstacle = None
+        if hasattr(theirs, "gepsink_lacks"):
+            self.obstacle = _nvdisasm.MISSING.format(self.processor)
+        elif backend.target.backend == "cuda":
+            self.nvdisasm = _nvdisasm.find(theirs.arch)
         self.later_stages = BACK_ENDS[backend.target.backend]
         self.back_end: dict[str, Stage] = {}
         self.winner: Compiled | None = None
         # What is read of Triton is read apart from planning, so that a Triton that has
         # changed is not taken for a kernel that has failed.
-        self.build = self.describe_build() if options.cache else ""
+        self.build = self.describe_build()
         self.launch: dict[str, int] = {}
 
     def __setitem__(self, name: str, stage: Stage) -> None:
@@ -121,16 +128,6 @@ class Compilation(dict[str, Stage]):
         assembly, binary = (output for _, output, _ in stages.values())
         return Compiled(stages, assembly, binary, printed.getvalue())
 
-    def machine_code(self, compiled: list[Compiled]) -> list[dict[str, str]]:
-        listings = [""] * len(compiled)
-        if self.is_nvidia:
-            cubins = [each.binary for each in compiled]
-            listings = _sass.listings(cubins, self.architecture, self.options.timeout)
-        return [
-            {"assembly": each.assembly, "ptxas": each.log, "nvdisasm": listing}
-            for each, listing in zip(compiled, listings, strict=True)
-        ]
-
     def compile_all(
         self, modules: dict[int, str], metadata: Metadata
     ) -> list[Compiled]:
@@ -138,49 +135,55 @@ class Compilation(dict[str, Stage]):
             f"plan {number}" if number else "stock": partial(self.trial, ir, metadata)
             for number, ir in modules.items()
         }
-        return list(run_all(jobs, self.options.timeout).values())
+        return list(run_all(jobs, self.timeout).values())
 
     def describe_build(self) -> str:
-        """All but the module that the back end's output depends on, for our cache."""
+        """All but the module that the back end's output depends on."""
         options = {k: v for k, v in vars(self.theirs).items() if "gepsink" not in k}
         settings = (self.backend.hash(), options, get_cache_invalidating_env_vars())
         return f"{triton_key()}{settings}"
 
-    def compiler(self, module: str) -> str:
-        return self.build + _facts.without_source(module)
+    def request(self, translation: Translation, small: list[int]) -> dict[str, Any]:
+        caller = {
+            "hidden": translation.hidden,
+            "compiler": self.build + _facts.without_source(translation.original),
+            "launch": self.launch,
+            "small_arguments": small,
+        }
+        return {
+            "request": "choose",
+            "module": translation.copy,
+            "kernel": translation.name,
+            "processor": self.processor,
+            "parameters": self.options.parameters,
+            "caller": caller,
+            "nvdisasm": self.nvdisasm,
+            "obstacle": self.obstacle,
+        }
 
     def choose(
-        self, stock: str, callee: str | None, small: list[int], metadata: Metadata
+        self,
+        program: Conversation,
+        stock: str,
+        callee: str | None,
+        small: list[int],
+        metadata: Metadata,
     ) -> tuple[str, Row]:
         """Compile what the chooser asks for, until it has decided on one function."""
-        request = partial(ask, timeout=self.options.timeout, processor=self.processor)
-        codes: list[tuple[int, dict[str, str]]] = []
-        tried: dict[int, tuple[str, Compiled]] = {}
+        exchange = partial(program.exchange, timeout=self.timeout)
         try:
             translation = Translation(
                 stock,
                 self.processor,
-                lambda declarations: request("intrinsics", declarations=declarations),
+                lambda texts: exchange(
+                    {"request": "intrinsics", "declarations": texts}
+                ),
                 callee,
             )
-            ask_chooser = partial(
-                request,
-                "choose",
-                module=translation.copy,
-                kernel=translation.name,
-                parameters=self.options.parameters,
-                launch=self.launch,
-                small_arguments=small,
-                hidden=translation.hidden,
-                compiler=self.compiler(stock) if self.options.cache else "",
-                obstacle=_sass.NO_READER.format(self.processor)
-                if self.lacks_nvdisasm
-                else None,
-            )
-            answer = ask_chooser(compiled=codes)
+            answer = exchange(self.request(translation, small))
         except GepsinkError as error:
             raise GepsinkError(f"its IR could not be read: {error}") from None
-        start = time.monotonic()
+        tried: dict[int, Compiled] = {}
         while "compile" in answer:
             modules = {
                 number: translation.restore(text)
@@ -189,20 +192,19 @@ class Compilation(dict[str, Stage]):
                 for number, text in answer["compile"]
             }
             compiled = self.compile_all(modules, metadata)
-            for (number, module), result in zip(modules.items(), compiled, strict=True):
-                tried[number] = module, result
-            codes += zip(modules, self.machine_code(compiled), strict=True)
-            answer = ask_chooser(compiled=codes, seconds=time.monotonic() - start)
-        metadata["gepsink_plans"] = max(metadata["gepsink_plans"], answer["count"])
+            tried.update(zip(modules, compiled, strict=True))
+            answer = exchange([it.for_program(bool(self.nvdisasm)) for it in compiled])
+        if answer["failure"]:
+            raise GepsinkError(answer["failure"])
+        plans = {*metadata["gepsink_plans"], *answer["plans"]}
+        metadata["gepsink_plans"] = sorted(plans)
         if warning := answer["warning"]:
             warn_once(warning, warning)
         row = answer["row"]
         for placed in (row, *row["obstacles"]):
             placed.update(_facts.location(stock, translation.name))
-        if answer["module"]:
-            return translation.restore(answer["module"]), row
-        module, self.winner = tried.get(row["plan"], (stock, self.winner))
-        return module if row["plan"] else stock, row
+        self.winner = tried.get(row["plan"], self.winner)
+        return translation.restore(answer["module"]) if row["plan"] else stock, row
 
     def plan_function(
         self, module: str, callee: str | None, small: list[int], metadata: Metadata
@@ -211,7 +213,9 @@ class Compilation(dict[str, Stage]):
         found = KERNEL.search(module)
         name = callee or (found[1] if found else str(metadata.get("name", "a kernel")))
         try:
-            return self.choose(module, callee, small, metadata)
+            # As with the trials, a Ctrl-C that the user's program survives spares it.
+            with conversation(start_new_session=True) as program:
+                return self.choose(program, module, callee, small, metadata)
         except Exception as error:
             cause = str(error) if isinstance(error, GepsinkError) else repr(error)
             return module, failed(name, self.processor, cause.partition("\n")[0])
@@ -224,7 +228,8 @@ class Compilation(dict[str, Stage]):
             "threads": metadata["num_warps"] * self.warp_size,
             "shared_bytes": metadata["shared"],
         }
-        metadata["gepsink_plans"] = 0
+        # Their numbers, if stock was asked for.
+        metadata["gepsink_plans"] = []
         small = _facts.small_arguments(described)
         module, row = self.plan_function(module, None, small, metadata)
         metadata["gepsink_report"], metadata["gepsink_callees"] = row, []

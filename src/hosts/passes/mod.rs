@@ -1,21 +1,21 @@
 //! The named passes.
 
+mod phase;
 mod planner;
 mod remarks;
 mod simple;
-mod stage;
 mod subscripts;
 
 use std::fmt;
 
-use super::{Build, Settings};
+use crate::driver::{Driver, Host, Parameter, Settings, Task};
 use crate::ir::Target;
 use crate::llvm::Function;
 use crate::remark::Remark;
-pub use stage::Stage;
+pub use phase::Phase;
 
 pub enum Pass {
-    Planner(Settings, Build),
+    Planner(Settings, Driver),
     Sink,
     Merge,
     Split,
@@ -44,7 +44,7 @@ impl Pass {
             _ => Err(format!("{name}: unknown parameter '{parameters}'; this pass takes none")),
         };
         Some(match name {
-            PLANNER => Settings::new(parameters).map(|it| Pass::Planner(it, Build::default())),
+            PLANNER => Settings::new(parameters).map(|it| Pass::Planner(it, Driver::default())),
             RECORD => Settings::new(parameters).map(Pass::Record),
             SINK => simple(Pass::Sink),
             MERGE => simple(Pass::Merge),
@@ -62,10 +62,10 @@ impl Pass {
     }
 
     /// The pass that runs at the end of a default pipeline.
-    pub fn automatic(stage: Stage) -> Result<Self, String> {
+    pub fn automatic(phase: Phase) -> Result<Self, String> {
         let settings = Settings::new("")?;
-        let defers = stage.link_follows() && !settings.general().early;
-        Ok(if defers { Pass::Record(settings) } else { Pass::Planner(settings, Build::default()) })
+        let defers = phase.link_follows() && !settings.general().has(Parameter::Early);
+        Ok(if defers { Pass::Record(settings) } else { Pass::Planner(settings, Driver::default()) })
     }
 
     /// Its index in the shim's list of names.
@@ -100,21 +100,20 @@ impl Pass {
             {
                 false
             }
-            Pass::Planner(settings, build) => {
+            Pass::Planner(settings, driver) => {
                 function.silence_link_marker();
-                let parameters =
-                    settings.of(function).filter(|_| !settings.is_off_for_build(function));
-                let has_changed =
-                    parameters.is_some_and(|it| planner::run(build, function, settings, &it));
-                build.finish(function);
+                let task = settings.foresee(function).map(|it| Task::new(function, it, settings));
+                let has_changed = task.is_some_and(|task| planner::run(driver, &task));
+                driver.finish(function);
                 has_changed | settings.record_if_early(function)
             }
-            Pass::Record(settings) => stage::defer(function, settings),
+            Pass::Record(settings) => phase::defer(function, settings),
             Pass::Sink => simple::sink(function),
             Pass::Merge => simple::merge(function),
             Pass::Split => simple::split(function),
             Pass::PrintPlans(settings) => {
-                settings.of(function).inspect(|parameters| planner::print(function, parameters));
+                let task = settings.of(function).map(|it| Task::new(function, it, settings));
+                task.inspect(planner::print);
                 false
             }
             Pass::PrintSubscripts => {

@@ -9,53 +9,49 @@ use std::fmt::Write;
 
 use super::remarks::remarks;
 use crate::choose::{Decision, Method, Reason};
-use crate::hosts::planning::{Planning, mirror};
-use crate::hosts::{Build, Parameters, Settings};
+use crate::driver::{Decided, Driver, Parameter, Parameters, Planning, Task};
 use crate::ir::Target;
-use crate::llvm::{Function, Mirror};
-use crate::plan::{Estimate, Plan, Planner, Plans};
+use crate::plan::{Estimate, Plan, Plans};
 
 /// Whether the plans were there to be tried, even if none was.
 fn was_for_trials(Decision { reason, .. }: &Decision, parameters: &Parameters) -> bool {
     let is_settled = matches!(reason, Reason::Locked | Reason::UncheckedProcessor { .. });
-    parameters.plan.is_none() && parameters.trials() > 0 && !is_settled && !reason.needs_refresh()
+    parameters.plan().is_none() && parameters.trials() > 0 && !is_settled && !reason.needs_refresh()
+}
+
+fn explain(Task { function, parameters, .. }: &Task, decided: &mut Decided) {
+    let decision = &decided.outcome.decision;
+    let outcome = remarks(function, decision, parameters);
+    let Some((planning, plan)) = &mut decided.planned else {
+        return outcome.iter().for_each(|remark| function.remark(remark));
+    };
+    let mut all = Vec::new();
+    if function.wants_missed_remarks() {
+        // An earlier outcome may have spared making the plans, of which some may be dropped.
+        planning.planner.first(if was_for_trials(decision, parameters) { usize::MAX } else { 0 });
+        all = planning.missed();
+    }
+    all.extend(plan.draft.remarks.iter().cloned().chain(outcome));
+    planning.planner.analysis.name_shapes(&mut all);
+    all.iter().for_each(|remark| planning.mirror.remark(remark));
 }
 
 /// Returns whether the function changed.
-pub fn run(
-    build: &Build,
-    function: &Function,
-    settings: &Settings,
-    parameters: &Parameters,
-) -> bool {
-    if function.target() == Target::Other && (parameters.off || !parameters.any_target) {
+pub fn run(driver: &Driver, task: &Task) -> bool {
+    let Task { function, parameters, .. } = task;
+    let is_wanted = parameters.has(Parameter::AnyTarget) && !parameters.has(Parameter::Off);
+    if function.target() == Target::Other && !is_wanted {
         return false;
     }
-    let explain = |decision: &Decision, planned: Option<(&Mirror, &mut Planner, &Plan)>| {
-        let outcome = remarks(function, decision, parameters);
-        let Some((mirror, planner, plan)) = planned.filter(|_| function.wants_remarks()) else {
-            return outcome.iter().for_each(|remark| function.remark(remark));
-        };
-        let mut all = Vec::new();
-        if function.wants_missed_remarks() {
-            // An earlier answer may have spared making the plans, of which some may be dropped.
-            planner.first(if was_for_trials(decision, parameters) { usize::MAX } else { 0 });
-            all.extend(planner.obstacles().into_iter().chain(planner.advice()));
+    match driver.decide(task) {
+        Ok(mut decided) => {
+            if function.wants_remarks() {
+                explain(task, &mut decided);
+            }
+            decided.apply()
         }
-        all.extend(plan.draft.remarks.iter().cloned().chain(outcome));
-        planner.analysis.name_shapes(&mut all);
-        all.iter().for_each(|remark| mirror.remark(remark));
-    };
-    match build.plan(
-        function,
-        settings,
-        parameters,
-        |chooser, method| chooser.choose(method),
-        explain,
-    ) {
-        Ok((_, has_changed)) => has_changed,
         Err(cause) => {
-            if build.warnings.is_news(&cause) {
+            if driver.warnings.is_news(&cause) {
                 function.error(&format!("gepsink: {cause}"));
             }
             false
@@ -63,9 +59,8 @@ pub fn run(
     }
 }
 
-pub fn print(function: &Function, parameters: &Parameters) {
-    let Some(mirror) = mirror(function, parameters) else { return };
-    let mut planning = Planning::new(&mirror, parameters);
+pub fn print(task: &Task) {
+    let (Some(mut planning), function) = (Planning::new(task), task.function) else { return };
     let planner = &mut planning.planner;
     let mut text =
         format!("gepsink for {}:\n{}", function.name(), planner.analysis.describe_groups());

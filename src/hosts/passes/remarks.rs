@@ -1,7 +1,7 @@
 //! A decision as remarks.
 
 use crate::choose::{Decision, Failure, Label, Reason, Verdict};
-use crate::hosts::Parameters;
+use crate::driver::{Parameter, Parameters};
 use crate::llvm::Function;
 use crate::machine::Figures;
 use crate::remark::Remark;
@@ -39,7 +39,7 @@ fn closest(decision: &Decision) -> Option<String> {
 
 /// For a function of a GPU that the planner did not look at.
 fn passed_over(function: &Function, parameters: &Parameters) -> Remark {
-    let (kind, cause) = match parameters.off {
+    let (kind, cause) = match parameters.has(Parameter::Off) {
         true => ("NotOptimized", "an attribute turns gepsink off for it"),
         false => ("Exceptions", "it handles exceptions"),
     };

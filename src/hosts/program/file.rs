@@ -7,12 +7,12 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::answer;
-use crate::hosts::row::Row;
-use crate::hosts::{Build, Settings};
+use crate::choose::{Chooser, Decision, Method};
+use crate::driver::{Driver, Host, Parameters, Row, Settings, Task};
 use crate::llvm::{Function, Module};
 
 #[derive(Deserialize)]
-pub struct Request {
+pub struct FileRequest {
     /// What errors call the file.
     name: String,
     /// What the output gets back, if the file had a triple that this LLVM does not know.
@@ -22,11 +22,24 @@ pub struct Request {
     processor: String,
 }
 
+/// Its table has figures for every function.
+struct Measuring(Settings);
+
+impl Host for Measuring {
+    fn foresee(&self, later: &Function) -> Option<Parameters> {
+        self.0.foresee(later)
+    }
+
+    fn choose(&self, chooser: Chooser, method: Method) -> Decision {
+        chooser.choose_and_measure(method, |_| true)
+    }
+}
+
 fn plan_function(
     function: &Function,
-    request: &Request,
-    settings: &Settings,
-    build: &Build,
+    request: &FileRequest,
+    host: &Measuring,
+    driver: &Driver,
 ) -> Result<Row, String> {
     let (kernel, target) = (function.name(), function.processor());
     if request.processor.is_empty() && function.attribute("target-cpu").is_empty() {
@@ -34,22 +47,19 @@ fn plan_function(
     } else if !function.has_known_processor() {
         return Err(format!("LLVM 22 knows no processor '{target}' for its target"));
     }
-    let parameters = settings.of(function).expect("the error has ended the program");
-    let (decision, _) = build.plan(
-        function,
-        settings,
-        &parameters,
-        |it, method| it.choose_and_measure(method, |_| true),
-        |_, _| {},
-    )?;
-    build.finish(function);
-    Ok(Row::new(kernel, target, &decision))
+    let parameters = host.0.of(function).expect("the error has ended the program");
+    let task = Task::new(function, parameters, host);
+    let decided = driver.decide(&task)?;
+    let row = Row::new(kernel, target, &decided.outcome.decision);
+    decided.apply();
+    driver.finish(function);
+    Ok(row)
 }
 
-pub fn plan(request: &Request, input: &Path, output: Option<&Path>) -> Result<(), String> {
+pub fn plan(request: &FileRequest, input: &Path, output: Option<&Path>) -> Result<(), String> {
     let name = &request.name;
     let in_file = |cause| format!("{name}: {cause}");
-    let settings = Settings::from_items(request.parameters.iter().map(String::as_str))?;
+    let host = Measuring(Settings::from_items(&request.parameters)?);
     let bytes = fs::read(input).map_err(|error| in_file(error.to_string()))?;
     // Triton's modules for NVIDIA have no triple, and nor have tinygrad's.
     let implied = match &request.processor {
@@ -67,11 +77,11 @@ pub fn plan(request: &Request, input: &Path, output: Option<&Path>) -> Result<()
         triple => return Err(in_file(format!("its target is '{triple}', not amdgcn or nvptx"))),
     }
 
-    let (total, build, mut result) = (module.definitions(), Build::default(), Ok(()));
+    let (total, driver, mut result) = (module.definitions(), Driver::default(), Ok(()));
     let visited = module.visit(&request.processor, |function| {
         if result.is_ok() {
             answer(&json!({ "starting": function.name(), "of": total }));
-            result = plan_function(function, request, &settings, &build).map(|row| answer(&row));
+            result = plan_function(function, request, &host, &driver).map(|row| answer(&row));
         }
     });
     visited.and(result).map_err(in_file)?;

@@ -7,18 +7,17 @@ use crate::machine::{Figures, MachineCode};
 use crate::target::{Launch, Processor, Vendor};
 
 #[derive(Deserialize)]
-pub struct Compiled {
+pub struct Printed {
     processor: String,
     launch: Option<Launch>,
     code: MachineCode,
 }
 
-impl Compiled {
+impl Printed {
     pub fn figures(&self) -> Result<Figures, String> {
         let vendor = if self.processor.starts_with("sm_") { Vendor::Nvidia } else { Vendor::Amd };
-        let mut kernels =
-            self.code.kernels(Processor::new(vendor, &self.processor), self.launch)?;
-        Ok(kernels.pop().ok_or("the code has no kernel")?.1)
+        let mut kernels = self.code.parse(Processor::new(vendor, &self.processor))?.kernels;
+        Ok(kernels.pop().ok_or("the code has no kernel")?.figures(self.launch))
     }
 }
 

@@ -1,40 +1,46 @@
 //! `gepsink-plan`, the program in the Python wheel. Only the package in `python/` runs it.
 //!
-//! It reads one request as JSON, and writes its answers as lines of JSON. On an error it writes
-//! the cause to standard error and exits with 1.
+//! It reads requests and writes their answers, each as a line of JSON, until its input ends. On an
+//! error it writes the cause to standard error and exits with 1.
 
 mod file;
 mod judge;
 mod triton;
 
+use std::fmt::Display;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use rustix::process::{Signal, set_parent_process_death_signal};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::hosts::Parameters;
-use crate::plan::Wanted;
-use crate::project::Lock;
+use crate::driver::{Parameter, Parameters, read_lock};
+use crate::machine::can_list;
 
 #[derive(Deserialize)]
 #[serde(tag = "request", rename_all = "lowercase")]
 enum Request {
     /// Its paths are the program's arguments, because JSON can't hold every path.
-    File(file::Request),
+    File(file::FileRequest),
     Intrinsics {
         declarations: Vec<String>,
     },
-    Names,
-    /// Checks parameters and their lock file, and gives them in their usual spelling. `forced` are
-    /// stronger than `items`.
+    /// The first of the programs that can list code for the processor.
+    Nvdisasm {
+        programs: Vec<PathBuf>,
+        processor: String,
+    },
+    /// Checks parameters, and gives them in their usual spelling and with the defaults for trials.
+    /// `forced` are stronger than `items`.
     Parameters {
         items: Vec<String>,
         forced: Vec<String>,
+        reads_lock: bool,
     },
-    Choose(triton::Request),
-    Figures(judge::Compiled),
+    Choose(triton::KernelRequest),
+    Figures(judge::Printed),
     Worse {
         pairs: Vec<judge::Pair>,
     },
@@ -44,11 +50,17 @@ fn answer(value: &impl Serialize) {
     println!("{}", serde_json::to_string(value).expect("answers are plain data"));
 }
 
-fn serve() -> Result<(), String> {
-    let text = io::read_to_string(io::stdin()).map_err(|error| error.to_string())?;
-    let request = serde_json::from_str(&text).map_err(|error| {
-        format!("gepsink-plan is a part of the gepsink package; use the gepsink command ({error})")
-    })?;
+/// None at the end of the input.
+fn receive<T: DeserializeOwned>() -> Result<Option<T>, String> {
+    let line = io::stdin().lines().next().transpose().map_err(|error| error.to_string())?;
+    line.map(|line| serde_json::from_str(&line)).transpose().map_err(|error| misused(&error))
+}
+
+fn misused(cause: &dyn Display) -> String {
+    format!("gepsink-plan is a part of the gepsink package; use the gepsink command ({cause})")
+}
+
+fn serve(request: Request) -> Result<(), String> {
     match request {
         Request::File(request) => {
             let paths: Vec<_> = std::env::args_os().skip(1).collect();
@@ -56,16 +68,16 @@ fn serve() -> Result<(), String> {
             file::plan(&request, Path::new(input), paths.get(1).map(Path::new))?
         }
         Request::Intrinsics { declarations } => answer(&triton::intrinsics(declarations)),
-        Request::Names => answer(&Wanted::names().collect::<Vec<_>>()),
-        Request::Parameters { items, forced } => {
-            let [given, forced] =
-                [items, forced].map(|it| Parameters::from_items(it.iter().map(String::as_str)));
-            let parameters = given?.forced_by(&forced?);
-            parameters.lock.as_ref().map(|path| Lock::read(path.as_ref())).transpose()?;
-            answer(&parameters.list())
+        Request::Nvdisasm { programs, processor } => {
+            answer(&programs.iter().find(|program| can_list(program, &processor)))
         }
-        Request::Choose(request) => answer(&triton::choose(&request)?),
-        Request::Figures(compiled) => answer(&compiled.figures()?),
+        Request::Parameters { items, forced, reads_lock } => {
+            let given = Parameters::from_items(items)?.forced_by(&Parameters::from_items(forced)?);
+            given.text(Parameter::Lock).filter(|_| reads_lock).map(read_lock).transpose()?;
+            answer(&given.with_defaults().list())
+        }
+        Request::Choose(request) => triton::choose(&request)?,
+        Request::Figures(printed) => answer(&printed.figures()?),
         Request::Worse { pairs } => {
             answer(&pairs.iter().map(judge::Pair::is_worse).collect::<Vec<_>>())
         }
@@ -73,10 +85,18 @@ fn serve() -> Result<(), String> {
     Ok(())
 }
 
+fn serve_all() -> Result<(), String> {
+    serve(receive()?.ok_or_else(|| misused(&"there is no request"))?)?;
+    while let Some(request) = receive()? {
+        serve(request)?;
+    }
+    Ok(())
+}
+
 pub fn main() -> ExitCode {
     // Its trials end with it, and it must not outlive a Python that is killed.
     _ = set_parent_process_death_signal(Some(Signal::KILL));
-    match serve() {
+    match serve_all() {
         Ok(()) => ExitCode::SUCCESS,
         Err(cause) => {
             eprintln!("{cause}");

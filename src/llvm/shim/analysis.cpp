@@ -47,7 +47,7 @@ struct Wide {
   }
 };
 
-struct Facts {
+struct RawFacts {
   Wide Zeros;
   Wide Min;
   Wide Max;
@@ -125,7 +125,7 @@ void gepsink_constant_value(ConstantInt *Constant, Wide *Result) {
 
 // Neither assumptions nor branch conditions are used, so the facts hold
 // wherever the value is used.
-void gepsink_facts(Run *R, Value *V, Facts *Result) {
+void gepsink_facts(Run *R, Value *V, RawFacts *Result) {
   KnownBits Known = computeKnownBits(V, R->F.getParent()->getDataLayout());
   // Bits conflict in a value that is always poison.
   if (Known.hasConflict())

@@ -39,7 +39,7 @@ std::optional<uint32_t> gepsink::nvvmAnnotation(const Function &F,
 extern "C" {
 
 // Lists the texts of the function's __attribute__((annotate("..."))).
-void gepsink_annotations(Run *R, Buffer *Texts) {
+void gepsink_annotations(Run *R, Appender *Texts) {
   auto *All = R->F.getParent()->getNamedGlobal("llvm.global.annotations");
   if (!All || !All->hasInitializer())
     return;

@@ -118,7 +118,7 @@ bool gepsink_has_dynamic_shared_memory(Run *R) {
 }
 
 // The function's module, as text that keeps the order of its use lists.
-void gepsink_print_module(Run *R, Buffer *To) {
+void gepsink_print_module(Run *R, Appender *To) {
   std::string Printed;
   raw_string_ostream OS(Printed);
   R->F.getParent()->print(OS, nullptr, /*ShouldPreserveUseListOrder=*/true);
@@ -126,7 +126,7 @@ void gepsink_print_module(Run *R, Buffer *To) {
 }
 
 // The function's module, as it travels to the back end.
-void gepsink_write_module(Run *R, Route Via, Buffer *To) {
+void gepsink_write_module(Run *R, Route Via, Appender *To) {
   SmallString<0> Bytes;
   raw_svector_ostream OS(Bytes);
   if (Via == Route::Text)
@@ -153,7 +153,7 @@ void gepsink_find_aliases(Run *R) {
 // Appends nothing if the written module can't be compiled. Nothing is freed,
 // since the process is about to end.
 void gepsink_compile(Run *R, Text Written, Text Processor, Text Features,
-                     Buffer *Assembly) {
+                     Appender *Assembly) {
   LLVMContext &Context = *new LLVMContext;
   Context.setDiagnosticHandler(std::make_unique<QuietHandler>());
   // -opt-bisect-limit counts the host's passes, and must not cut a trial short.

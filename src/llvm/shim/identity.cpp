@@ -161,7 +161,7 @@ struct Description {
 extern "C" {
 
 // Without Whole, only the function's own instructions and their types.
-void gepsink_describe(Run *R, bool Whole, Buffer *To) {
+void gepsink_describe(Run *R, bool Whole, Appender *To) {
   std::string Printed;
   raw_string_ostream OS(Printed);
   const Module &M = *R->F.getParent();
@@ -189,7 +189,7 @@ void gepsink_describe(Run *R, bool Whole, Buffer *To) {
 }
 
 // The other options of floating-point arithmetic are attributes of a function.
-void gepsink_describe_machine(Run *R, Buffer *To) {
+void gepsink_describe_machine(Run *R, Appender *To) {
   const TargetMachine *Machine = R->Machine;
   if (!Machine)
     return;
@@ -209,7 +209,7 @@ void gepsink_describe_machine(Run *R, Buffer *To) {
 }
 
 // Lists the names of LLVM's options that were given, from wherever they came.
-void gepsink_given_llvm_options(Buffer *Names) {
+void gepsink_given_llvm_options(Appender *Names) {
   for (auto &Entry : cl::getRegisteredOptions())
     if (Entry.second->getNumOccurrences())
       appendItem(Names, Entry.second->ArgStr);

@@ -52,7 +52,7 @@ extern "C" {
 // Reads text, which must end in a NUL past its size, or bitcode. Null if it
 // can't. The module and its context last until the program ends.
 Module *gepsink_module_read(Text Implied, Text Name, Text Bytes,
-                            Buffer *Error) {
+                            Appender *Error) {
   auto LayoutOf = [=](StringRef Platform,
                       StringRef Given) -> std::optional<std::string> {
     if (Platform.empty())
@@ -90,7 +90,7 @@ Text gepsink_module_intrinsic(Module *M) {
 }
 
 void gepsink_module_visit(Module *M, Text Processor, void *Visitor,
-                          void (*Visit)(void *, Run *), Buffer *Error) {
+                          void (*Visit)(void *, Run *), Appender *Error) {
   std::string Message;
   auto Machine = machineFor(*M, Processor.ref(), Message);
   if (!Machine)
@@ -105,7 +105,8 @@ void gepsink_module_visit(Module *M, Text Processor, void *Visitor,
 }
 
 // The file is replaced in one step, or not at all.
-void gepsink_module_write(Module *M, Text Path, bool AsBitcode, Buffer *Error) {
+void gepsink_module_write(Module *M, Text Path, bool AsBitcode,
+                          Appender *Error) {
   llvm::Error Failure = writeToOutput(Path.ref(), [&](raw_ostream &OS) {
     if (AsBitcode)
       WriteBitcodeToFile(*M, OS);

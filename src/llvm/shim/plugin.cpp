@@ -19,13 +19,13 @@ static_assert(sizeof(PassPluginLibraryInfo) ==
 
 struct RustPass;
 
-// The values of `Stage` in Rust.
-enum class Stage : uint32_t { Compile, BeforeLink, Last };
+// The values of `Phase` in Rust.
+enum class Phase : uint32_t { Compile, BeforeLink, Last };
 
 extern "C" {
 // Null if the name is not one of ours.
 RustPass *gepsink_pass_parse(Text Name);
-RustPass *gepsink_pass_automatic(Stage When);
+RustPass *gepsink_pass_automatic(Phase When);
 void gepsink_pass_drop(RustPass *Pass);
 void gepsink_pass_print(const RustPass *Pass, raw_ostream *OS);
 uint32_t gepsink_pass_kind(const RustPass *Pass);
@@ -107,7 +107,7 @@ std::string textOf(ModulePassManager &Passes) {
   return Text;
 }
 
-void addAutomaticPass(ModulePassManager &Passes, Stage When,
+void addAutomaticPass(ModulePassManager &Passes, Phase When,
                       TargetMachine *Machine) {
   // There is no FunctionPassManager here. In LLVM 18 its run() would be compiled
   // into the plugin, with type ids that the host's instrumentation doesn't know.
@@ -168,27 +168,27 @@ void registerCallbacks(PassBuilder &Builder) {
       });
 
   auto AddIfOptimizing = [Machine](ModulePassManager &Passes,
-                                   OptimizationLevel Level, Stage When) {
+                                   OptimizationLevel Level, Phase When) {
     if (Level != OptimizationLevel::O0)
       addAutomaticPass(Passes, When, Machine);
   };
   Builder.registerOptimizerLastEPCallback(
-      [=](ModulePassManager &Passes, OptimizationLevel Level, auto... Phase) {
-        bool BeforeLink = ((Phase == ThinOrFullLTOPhase::ThinLTOPreLink ||
-                            Phase == ThinOrFullLTOPhase::FullLTOPreLink) ||
+      [=](ModulePassManager &Passes, OptimizationLevel Level, auto... Lto) {
+        bool BeforeLink = ((Lto == ThinOrFullLTOPhase::ThinLTOPreLink ||
+                            Lto == ThinOrFullLTOPhase::FullLTOPreLink) ||
                            ...);
         // Before LLVM 20 the callback is not told the phase, but loop-rotate was.
-        if (sizeof...(Phase) == 0)
+        if (sizeof...(Lto) == 0)
           BeforeLink = StringRef(textOf(Passes)).contains(";prepare-for-lto");
         bool IsAmdgpu = Machine && Machine->getTargetTriple().isAMDGCN();
         AddIfOptimizing(Passes, Level,
-                        BeforeLink ? Stage::BeforeLink
-                        : IsAmdgpu ? Stage::Compile
-                                   : Stage::Last);
+                        BeforeLink ? Phase::BeforeLink
+                        : IsAmdgpu ? Phase::Compile
+                                   : Phase::Last);
       });
   Builder.registerFullLinkTimeOptimizationLastEPCallback(
       [=](ModulePassManager &Passes, OptimizationLevel Level) {
-        AddIfOptimizing(Passes, Level, Stage::Last);
+        AddIfOptimizing(Passes, Level, Phase::Last);
       });
 }
 
@@ -205,7 +205,7 @@ bool beforeCodeGen(Module &M, TargetMachine &Machine, CodeGenFileType,
   Standard.registerCallbacks(Callbacks, &All.Modules);
 
   ModulePassManager Passes;
-  addAutomaticPass(Passes, Stage::Last, &Machine);
+  addAutomaticPass(Passes, Phase::Last, &Machine);
   Passes.run(M, All.Modules);
   return false;
 }

@@ -120,7 +120,7 @@ extern "C" {
 bool gepsink_is_kernel(Run *R) { return isKernel(R->F); }
 
 // Appends the address of each definition that a trial of the function compiles.
-void gepsink_functions_in_trial(Run *R, Buffer *To) {
+void gepsink_functions_in_trial(Run *R, Appender *To) {
   for (const Constant *C : compiledWith(R->F))
     if (auto *Other = dyn_cast<Function>(C); Other && !Other->isDeclaration())
       gepsink_append(To, {reinterpret_cast<const char *>(&C), sizeof(C)});

@@ -36,7 +36,7 @@ struct Text {
 };
 
 // A Rust Vec<u8>.
-struct Buffer;
+struct Appender;
 
 // One run of a pass on one function.
 struct Run {
@@ -64,10 +64,10 @@ llvm::SetVector<const llvm::Constant *> compiledWith(const llvm::Function &F);
 // Returns whether there was one.
 bool removeLinkMarker(llvm::Module &M);
 
-extern "C" void gepsink_append(Buffer *To, Text Bytes);
+extern "C" void gepsink_append(Appender *To, Text Bytes);
 
 // Appends one text of a list.
-inline void appendItem(Buffer *To, llvm::StringRef Item) {
+inline void appendItem(Appender *To, llvm::StringRef Item) {
   gepsink_append(To, Text::of(Item));
   gepsink_append(To, {"", 1});
 }

@@ -13,7 +13,7 @@ using namespace gepsink;
 extern "C" {
 
 // A function's name has no parameters and no result.
-void gepsink_demangle(Text Symbol, Buffer *To) {
+void gepsink_demangle(Text Symbol, Appender *To) {
   std::string Mangled = Symbol.ref().str();
   ItaniumPartialDemangler Parts;
   if (Symbol.ref().starts_with("_Z") &&
@@ -26,7 +26,7 @@ void gepsink_demangle(Text Symbol, Buffer *To) {
 }
 
 // At is null for the function itself. The line is 0 if none is known.
-uint32_t gepsink_locate(Run *R, Instruction *At, Buffer *File) {
+uint32_t gepsink_locate(Run *R, Instruction *At, Appender *File) {
   const DIScope *Scope = R->F.getSubprogram();
   uint32_t Line = Scope ? R->F.getSubprogram()->getLine() : 0;
   if (At && At->getDebugLoc() && At->getDebugLoc().getLine()) {
@@ -44,7 +44,7 @@ uint32_t gepsink_locate(Run *R, Instruction *At, Buffer *File) {
 
 // That of a global, or of a kernel's parameter. Only there does each parameter
 // of the source stay one argument.
-void gepsink_source_name(Run *R, Value *V, Buffer *To) {
+void gepsink_source_name(Run *R, Value *V, Appender *To) {
   if (isa<GlobalVariable>(V))
     return gepsink_demangle(Text::of(V->getName()), To);
   auto *Parameter = dyn_cast<Argument>(V);

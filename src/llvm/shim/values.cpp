@@ -209,14 +209,14 @@ ModuleSlotTracker *gepsink_names_new(Run *R) {
 
 void gepsink_names_drop(ModuleSlotTracker *Names) { delete Names; }
 
-void gepsink_operand_name(ModuleSlotTracker *Names, Value *V, Buffer *To) {
+void gepsink_operand_name(ModuleSlotTracker *Names, Value *V, Appender *To) {
   std::string Name;
   raw_string_ostream OS(Name);
   V->printAsOperand(OS, false, *Names);
   gepsink_append(To, Text::of(Name));
 }
 
-void gepsink_text(ModuleSlotTracker *Names, Value *V, Buffer *To) {
+void gepsink_text(ModuleSlotTracker *Names, Value *V, Appender *To) {
   std::string Line;
   raw_string_ostream OS(Line);
   V->print(OS, *Names);

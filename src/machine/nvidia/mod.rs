@@ -15,6 +15,8 @@ use ptx::{Ptx, PtxFunction};
 use report::{Reported, Usage};
 use sass::Listing;
 
+#[cfg(feature = "program")]
+pub use nvdisasm::can_list;
 pub use nvdisasm::listings;
 pub use ptxas::{Assembled, Ptxas, ptx_processor};
 

@@ -31,6 +31,13 @@ fn stand_in(nvdisasm: &Path, number: u8) -> Option<u8> {
     (!knows(nvdisasm, number)).then_some(family)
 }
 
+/// Whether this nvdisasm reads code for the processor.
+#[cfg(feature = "program")]
+pub fn can_list(nvdisasm: &Path, processor: &str) -> bool {
+    number_and_suffix(processor)
+        .is_some_and(|(number, _)| knows(nvdisasm, stand_in(nvdisasm, number).unwrap_or(number)))
+}
+
 fn disassemble(nvdisasm: &Path, bytes: &[u8], options: &[&str]) -> Result<String, String> {
     let file = Scratch::new(bytes)?;
     run(Command::new(nvdisasm).args(options).args(["--no-dataflow", "-hex", &file.path()]))

@@ -6,7 +6,6 @@ use std::process::Command;
 
 use serde::{Deserialize, Serialize};
 
-use super::listings;
 use super::tool::{Scratch, run};
 use crate::machine::MachineCode;
 
@@ -33,13 +32,6 @@ impl Ptxas {
         let cubin = fs::read(object.path()).map_err(|error| format!("no cubin: {error}"))?;
         let code = MachineCode { assembly: ptx, ptxas: report, nvdisasm: String::new() };
         Ok(Assembled { code, cubin })
-    }
-
-    /// The listing of each. They must be for one processor.
-    pub fn list(&self, all: &[&Assembled]) -> Vec<Result<String, String>> {
-        let processor = all.first().and_then(|first| ptx_processor(&first.code.assembly).ok());
-        let cubins: Vec<_> = all.iter().map(|it| &it.cubin[..]).collect();
-        listings(&self.nvdisasm, processor.unwrap_or(""), &cubins)
     }
 }
 

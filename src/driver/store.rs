@@ -8,15 +8,14 @@ use std::env;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
-use super::memory::HOST_BUILD;
-use crate::llvm::{Function, TrialModule};
 use crate::machine::MachineCode;
 use crate::project::{Cache, digest};
 
 const VARIABLE: &str = "GEPSINK_TRIAL_STORE";
 
 /// Raise it when the same module gets another [`MachineCode`] from the same tools: if
-/// `llvm/shim/backend.cpp` or `gpu/ptxas.rs` runs them differently, or `gpu/cubin.rs` lists differently.
+/// `llvm/shim/backend.cpp`, `machine/nvidia` or Python's `triton` package runs them differently, or if
+/// `machine/nvidia/cubin.rs` lists differently.
 const VERSION: u32 = 1;
 
 static FOLDER: LazyLock<Option<PathBuf>> =
@@ -30,15 +29,16 @@ pub struct Store {
 }
 
 impl Store {
-    /// None if no store is asked for. `tools` describes those that run after the back end.
-    pub fn new(function: &Function, tools: impl FnOnce() -> String) -> Option<Self> {
+    /// None if no store is asked for. `back_end` describes its build and its settings, and `tools` those
+    /// that run after it.
+    pub fn new(back_end: impl FnOnce() -> Option<[String; 2]>, tools: &str) -> Option<Self> {
         let cache = Cache { folder: FOLDER.as_ref()?, suffix: ".gepsink-trial", most_bytes: None };
-        let setting = (VERSION, &*HOST_BUILD, function.back_end_settings()?, tools());
-        Some(Self { cache, setting: format!("{setting:?}") })
+        let [build, settings] = back_end()?;
+        Some(Self { cache, setting: format!("{:?}", (VERSION, build, settings, tools)) })
     }
 
-    pub fn key(&self, module: &TrialModule) -> String {
-        digest([self.setting.as_bytes(), &module.identity()].concat())
+    pub fn key(&self, module: &[u8]) -> String {
+        digest([self.setting.as_bytes(), module].concat())
     }
 
     pub fn get(&self, key: &str) -> Option<MachineCode> {

@@ -11,7 +11,7 @@ use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 use std::{env, fs};
 
-use super::Parameters;
+use super::{Parameter, Parameters};
 use crate::llvm::host;
 use crate::machine::Ptxas;
 
@@ -109,7 +109,7 @@ fn find(name: &str, paths: impl IntoIterator<Item = PathBuf>) -> Option<PathBuf>
 
 /// The error says what is missing.
 pub fn for_trials(real: Real, parameters: &Parameters) -> Result<Ptxas, String> {
-    let ptxas = match &parameters.ptxas {
+    let ptxas = match parameters.text(Parameter::Ptxas) {
         Some(given) => which::which(given).map_err(|_| format!("'{given}' is not a program"))?,
         None => {
             find("ptxas", real.programs).ok_or("ptxas is neither on PATH nor in a CUDA install")?
@@ -118,7 +118,7 @@ pub fn for_trials(real: Real, parameters: &Parameters) -> Result<Ptxas, String> 
     let beside = [Some(ptxas.clone()), ptxas.canonicalize().ok()].into_iter().flatten();
     let nvdisasm = find("nvdisasm", beside.map(|path| path.with_file_name("nvdisasm")))
         .ok_or_else(|| format!("there is no nvdisasm beside '{}'", ptxas.display()))?;
-    let stated = parameters.ptxas_options.iter().flat_map(|list| list.split_whitespace());
+    let stated = parameters.text(Parameter::PtxasOptions).unwrap_or("").split_whitespace();
     let options = real.options.into_iter().flatten().chain(stated.map(str::to_owned)).collect();
     Ok(Ptxas { ptxas, options, nvdisasm })
 }

@@ -2,14 +2,12 @@
 
 use serde::Serialize;
 
-use super::Parameters;
-use super::memory::Outcome;
-use super::obstacles::Obstacle;
+use super::memory::Obstacle;
 use super::row::Row;
+use super::{Outcome, Parameter, Task};
 use crate::ir::NodeId;
-use crate::llvm::{Function, Mirror, stable_symbol};
-use crate::plan::Wanted;
-use crate::project::{Entry, RECORD_VERSION};
+use crate::llvm::stable_symbol;
+use crate::project::RECORD_VERSION;
 use crate::remark::Location;
 
 #[derive(Serialize)]
@@ -45,44 +43,30 @@ pub struct Record {
 }
 
 impl Record {
-    /// The plan must not have been applied yet. There is a mirror if there are obstacles.
-    pub fn new(
-        function: &Function,
-        mirror: Option<&Mirror>,
-        parameters: &Parameters,
-        entry: Entry,
-        pinned: Option<Wanted>,
-        outcome: &Outcome,
-    ) -> Self {
-        let Outcome { decision, obstacles, seconds, is_remembered } = outcome;
+    /// The plan must not have been applied yet.
+    pub fn new(task: &Task, outcome: &Outcome) -> Self {
+        let (Task { function, parameters, .. }, key) = (task, task.lock_key().clone());
+        let Outcome { decision, obstacles, seconds, is_remembered, pinned, .. } = outcome;
         let place = |it: &Obstacle| {
             let (kind, message, shape) = (it.kind.clone(), it.message.clone(), it.shape.clone());
-            Some(Placed {
-                kind,
-                message,
-                shape,
-                location: mirror?.location(it.at.map(NodeId::new)),
-            })
+            let location = task.mirror()?.location(it.at.map(NodeId::new));
+            Some(Placed { kind, message, shape, location })
         };
         let kernels = match decision.trials.first().map(|trial| &trial.outcome) {
             Some(Ok(kernels)) if !function.is_kernel() => {
                 kernels.iter().map(|it| stable_symbol(&it.0)).collect()
             }
-            _ => Vec::from_iter(function.is_kernel().then(|| entry.symbol.clone())),
+            _ => Vec::from_iter(function.is_kernel().then(|| key.symbol.clone())),
         };
-        let wants_ir = parameters.keep_ir && decision.plan.number > 0;
+        let wants_ir = parameters.has(Parameter::KeepIr) && decision.plan.number > 0;
         Self {
             version: RECORD_VERSION,
-            row: Row::new(function.name(), entry.processor, decision),
+            row: Row::new(function.name(), key.processor, decision),
             name: function.plain_name(),
             location: function.location(),
-            lock_symbol: entry.symbol,
-            fingerprint: entry.fingerprint,
-            promises: parameters
-                .list()
-                .into_iter()
-                .filter(|it| it.starts_with("assume-"))
-                .collect(),
+            lock_symbol: key.symbol,
+            fingerprint: key.fingerprint,
+            promises: parameters.without(|it| !it.name().starts_with("assume-")).list(),
             pinned: pinned.map(|plan| plan.to_string()),
             kernels,
             obstacles: obstacles.iter().filter_map(place).collect(),

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::env;
 use std::sync::{LazyLock, Mutex, PoisonError};
 
-use super::Parameters;
-use crate::choose::{Decision, Failure, Reason};
+use super::{Outcome, Parameter, Parameters, Task};
+use crate::choose::{Failure, Reason};
 use crate::llvm::Function;
 use crate::machine::DEFINED_ELSEWHERE;
 
@@ -26,8 +26,9 @@ static OF_PROCESS: LazyLock<Option<Warnings>> = LazyLock::new(|| {
 pub struct Warnings(Mutex<BTreeSet<String>>);
 
 pub fn how_to_refresh(lock: &str, parameters: &Parameters) -> String {
-    let (options, report) =
-        parameters.report.as_deref().map_or(("'refresh;report=DIR'", "DIR"), |it| ("refresh", it));
+    let (options, report) = parameters
+        .text(Parameter::Report)
+        .map_or(("'refresh;report=DIR'", "DIR"), |it| ("refresh", it));
     let command = shlex::try_join(["gepsink", "lock", report, "-o", lock]).unwrap_or_default();
     format!("rebuild with {options} in GEPSINK_OPTIONS, and run: {command}")
 }
@@ -50,14 +51,21 @@ impl Warnings {
         }
     }
 
-    pub fn about(&self, function: &Function, decision: &Decision, parameters: &Parameters) {
+    pub fn about(&self, task: &Task, Outcome { decision, cache_error, .. }: &Outcome) {
+        let Task { function, parameters, .. } = task;
+        if let Some(cause) = cache_error {
+            // Its subfolders may fail in different ways.
+            self.once(function, "the cache", cause);
+        }
         let (name, words) = (function.name(), decision.reason.words(0));
         if let Reason::NoTrial { .. } | Reason::UncheckedProcessor { .. } = decision.reason {
             let message =
                 format!("gepsink leaves {name}, and all functions like it, unplanned: {words}");
             self.once(function, &words, &message);
         }
-        if let Some(lock) = parameters.lock.as_ref().filter(|_| decision.reason.needs_refresh()) {
+        if let Some(lock) =
+            parameters.text(Parameter::Lock).filter(|_| decision.reason.needs_refresh())
+        {
             let message = format!(
                 "gepsink leaves {} stock, and any function like it: {words}. To refresh the file, {}",
                 function.plain_name(),

@@ -13,7 +13,7 @@ use std::cell::OnceCell;
 use std::{env, path};
 
 use super::compiler_cache::{self, Unseen};
-use super::{Parameters, toolkit};
+use super::{Host, Parameter, Parameters, toolkit};
 use crate::ir::Target;
 use crate::llvm::{Function, host};
 use crate::project::digest;
@@ -35,20 +35,18 @@ pub struct Settings {
     is_refused: OnceCell<bool>,
 }
 
-/// Reads a list that came with the code. Code must not choose a program to run, its options, or a file.
+/// Reads a list that came with the code.
 fn parse_from_code(list: &str) -> Result<Parameters, String> {
-    let mut parameters = Parameters::parse(list)?;
-    if let Some((name, _)) = parameters.paths().iter().find(|(_, path)| path.is_some()) {
-        return Err(format!("{name} can't be set for one function"));
+    let parameters = Parameters::parse(list)?;
+    match Parameter::all().find(|&it| it.is_for_host_alone() && parameters.has(it)) {
+        Some(refused) => Err(format!("{} can't be set for one function", refused.name())),
+        None => Ok(parameters),
     }
-    match parameters {
-        Parameters { ptxas: Some(_), .. } => Err("ptxas can't be set for one function".to_owned()),
-        Parameters { ptxas_options: Some(_), .. } => {
-            Err("ptxas-options can't be set for one function".to_owned())
-        }
-        Parameters { early: true, .. } => Err("early can't be set for one function".to_owned()),
-        parameters => Ok(parameters),
-    }
+}
+
+/// Each parameter that is a path, with the attribute that takes it to the device link.
+fn recorded_paths() -> impl Iterator<Item = (Parameter, String)> {
+    Parameter::all().filter(|it| it.is_path()).map(|it| (it, format!("{RECORD}-{}", it.name())))
 }
 
 fn parse_annotation(text: &str) -> Result<Parameters, String> {
@@ -72,7 +70,7 @@ impl Settings {
         Self::from_items(pipeline.split(';'))
     }
 
-    pub fn from_items<'a>(pipeline: impl Iterator<Item = &'a str>) -> Result<Self, String> {
+    pub fn from_items(pipeline: impl IntoIterator<Item: AsRef<str>>) -> Result<Self, String> {
         let variable = env::var_os(VARIABLE).unwrap_or_default();
         let variable = Parameters::parse(&variable.to_string_lossy())
             .map_err(|cause| format!("gepsink: in {VARIABLE}: {cause}"))?;
@@ -80,11 +78,10 @@ impl Settings {
         let forced = Parameters::from_items(forced.to_string_lossy().lines())
             .map_err(|cause| format!("gepsink: in {OVERRIDE}: {cause}"))?;
         let error = |cause| format!("gepsink: {cause}");
-        let options = Parameters::from_items(host::given_options().iter().map(String::as_str));
-        let (pipeline, options) =
-            (Parameters::from_items(pipeline).map_err(error)?, options.map_err(error)?);
+        let pipeline = Parameters::from_items(pipeline).map_err(error)?;
+        let options = Parameters::from_items(host::given_options()).map_err(error)?;
         Ok(Self {
-            shown: pipeline.clone().over(&options),
+            shown: pipeline.over(&options),
             pipeline,
             host: options.over(&variable),
             forced,
@@ -94,7 +91,7 @@ impl Settings {
 
     /// Those that hold for a function that has none of its own.
     pub fn general(&self) -> Parameters {
-        self.pipeline.clone().over(&self.host)
+        self.pipeline.over(&self.host)
     }
 
     fn unseen(&self) -> Unseen {
@@ -102,7 +99,8 @@ impl Settings {
         let mut parameters = general.for_code().list();
         parameters.retain(|item| !shown.contains(item));
         parameters.extend(self.forced.for_code().list());
-        Unseen { parameters, lock: general.forced_by(&self.forced).lock }
+        let lock = general.forced_by(&self.forced).text(Parameter::Lock).map(str::to_owned);
+        Unseen { parameters, lock }
     }
 
     /// Fails the compilation if ccache or sccache would serve its object to builds with other parameters.
@@ -113,8 +111,8 @@ impl Settings {
             objection.inspect(|cause| function.error(&format!("gepsink: {cause}"))).is_some()
         };
         // No source can turn on what the command line has turned off.
-        !self.shown.off
-            && (function.target() != Target::Other || self.general().any_target)
+        !self.shown.has(Parameter::Off)
+            && (function.target() != Target::Other || self.general().has(Parameter::AnyTarget))
             && *self.is_refused.get_or_init(refuse)
     }
 
@@ -123,14 +121,11 @@ impl Settings {
         let combined = || {
             let mut recorded = parse_from_code(&function.attribute(RECORD))?;
             // A library may have been compiled on another machine, so the link's own paths come first.
-            for ((name, path), (_, own)) in
-                recorded.paths().into_iter().zip(self.host.clone().paths())
-            {
-                let given = function.attribute(&format!("{RECORD}-{name}"));
-                *path = Some(given).filter(|given| !given.is_empty() && own.is_none());
+            for (parameter, attribute) in recorded_paths().filter(|it| !self.host.has(it.0)) {
+                let path = Some(function.attribute(&attribute)).filter(|it| !it.is_empty());
+                path.into_iter().for_each(|path| recorded.set_path(parameter, path));
             }
-            let recorded = recorded.over(&self.host);
-            let mut all = self.pipeline.clone().over(&recorded);
+            let mut all = self.pipeline.over(&recorded.over(&self.host));
             all = parse_from_code(&function.attribute(ATTRIBUTE))?.over(&all);
             for text in function.annotations().iter().filter(|text| text.starts_with("gepsink")) {
                 all = parse_annotation(text)?.over(&all);
@@ -145,12 +140,13 @@ impl Settings {
 
     /// Whether the build has turned the planner off, or has run it already. It then says nothing.
     pub fn is_off_for_build(&self, function: &Function) -> bool {
-        self.general().off || parse_from_code(&function.attribute(RECORD)).is_ok_and(|it| it.off)
+        let recorded = parse_from_code(&function.attribute(RECORD)).unwrap_or_default();
+        self.general().has(Parameter::Off) || recorded.has(Parameter::Off)
     }
 
     /// Keeps a device link from planning what was planned early. Returns whether it had to.
     pub fn record_if_early(&self, function: &Function) -> bool {
-        let is_early = self.general().early && function.target() != Target::Other;
+        let is_early = self.general().has(Parameter::Early) && function.target() != Target::Other;
         if is_early {
             function.set_attribute(RECORD, "off");
         }
@@ -159,21 +155,26 @@ impl Settings {
 
     /// Leaves the parameters on the function for the device link. Returns whether there were any.
     pub fn record(&self, function: &Function) -> bool {
-        let mut parameters = self.general();
-        (parameters.ptxas, parameters.ptxas_options, parameters.early) = (None, None, false);
-        let mut attributes = Vec::new();
-        attributes.extend(
-            parameters.report.as_ref().and(unit(function)).map(|unit| (UNIT.to_owned(), unit)),
-        );
+        let parameters = self.general();
+        let unit = parameters.has(Parameter::Report).then(|| unit(function)).flatten();
+        let mut attributes = Vec::from_iter(unit.map(|unit| (UNIT.to_owned(), unit)));
         // The link may run in another folder, and a path may hold a semicolon.
-        for (name, path) in parameters.paths() {
-            let whole = path.take().and_then(|path| path::absolute(path).ok());
-            attributes
-                .extend(whole.map(|path| (format!("{RECORD}-{name}"), path.display().to_string())));
-        }
-        attributes.push((RECORD.to_owned(), parameters.list().join(";")));
+        attributes.extend(recorded_paths().filter_map(|(parameter, attribute)| {
+            Some((
+                attribute,
+                path::absolute(parameters.text(parameter)?).ok()?.display().to_string(),
+            ))
+        }));
+        let others = parameters.without(Parameter::is_for_host_alone);
+        attributes.push((RECORD.to_owned(), others.list().join(";")));
         attributes.retain(|(_, value)| !value.is_empty());
         attributes.iter().for_each(|(name, value)| function.set_attribute(name, value));
         !attributes.is_empty()
+    }
+}
+
+impl Host for Settings {
+    fn foresee(&self, later: &Function) -> Option<Parameters> {
+        self.of(later).filter(|_| !self.is_off_for_build(later))
     }
 }

@@ -1,6 +1,6 @@
 //! Whether to plan now or at the device link, which would undo an earlier plan.
 
-use crate::hosts::Settings;
+use crate::driver::{Parameter, Settings};
 use crate::ir::Target;
 use crate::llvm::{Function, host};
 use crate::remark::Remark;
@@ -9,7 +9,7 @@ use crate::remark::Remark;
 #[repr(u32)]
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[expect(dead_code, reason = "the shim makes the values")]
-pub enum Stage {
+pub enum Phase {
     /// An ordinary compilation for AMDGPU, as far as LLVM knows.
     Compile,
     BeforeLink,
@@ -17,11 +17,11 @@ pub enum Stage {
     Last,
 }
 
-impl Stage {
+impl Phase {
     /// Whether a link that can run the planner follows.
     pub fn link_follows(self) -> bool {
         let arguments = host::arguments();
-        (self == Stage::BeforeLink || self == Stage::Compile && clang_leaves_bitcode(&arguments))
+        (self == Phase::BeforeLink || self == Phase::Compile && clang_leaves_bitcode(&arguments))
             && (host::LINKER_WRAPPER_TAKES_PLUGINS || !uses_linker_wrapper(&arguments))
     }
 }
@@ -52,7 +52,7 @@ pub fn defer(function: &Function, settings: &Settings) -> bool {
     if function.target() == Target::Other {
         return false;
     }
-    let is_deferred = settings.of(function).is_some_and(|parameters| !parameters.off);
+    let is_deferred = settings.of(function).is_some_and(|it| !it.has(Parameter::Off));
     if is_deferred {
         function.add_link_marker(
             "gepsink left its plans to this link, which did not run it, so the code is stock. \
