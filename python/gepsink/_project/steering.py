@@ -25,7 +25,7 @@ REBUILD = (
 # A compiler cache must neither serve objects with other plans, nor store ours.
 NO_COMPILER_CACHE = {"CCACHE_DISABLE": "1", "SCCACHE_NO_CACHE": "1"}
 # sccache before 0.9 can't be turned off, so each build gets a key of its own. It ends
-# with the text of OVERRIDE, by which src/hosts/compiler_cache.rs knows it.
+# with the text of OVERRIDE, by which src/driver/compiler_cache.rs knows it.
 SCCACHE_KEY = "SCCACHE_C_CUSTOM_CACHE_BUSTER"
 
 
