@@ -7,6 +7,7 @@ mod address;
 mod choose;
 mod driver;
 mod emit;
+mod facts;
 mod hosts;
 mod ir;
 #[allow(unsafe_code)]
@@ -14,7 +15,6 @@ mod llvm;
 mod machine;
 mod plan;
 mod project;
-mod range;
 mod remark;
 mod simple;
 mod subscripts;

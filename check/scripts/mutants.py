@@ -17,6 +17,7 @@ FLAGS = "src/emit/flags.rs"
 INTEGER = "src/address/integer.rs"
 DEFINED = "src/emit/defined.rs"
 REWRITES = "src/plan/rewrites"
+ADDRESSES = "src/plan/addresses"
 FAULTS = "src/plan/faults"
 GUARDED = "narrow+guard"
 
@@ -66,7 +67,7 @@ MUTANTS = {
         "self.builder.scale(value, factor.signum(), self.place)",
     ),
     "dropped-member-offset": Mutant(
-        "src/address/decompose.rs", "bits.shifted(offset.into())", "bits.shifted(0)"
+        "src/address/decompose.rs", "sum.shifted(offset.into())", "sum.shifted(0)"
     ),
     "carry-out-of-the-low-bits": Mutant(
         "src/address/term.rs",
@@ -79,8 +80,8 @@ MUTANTS = {
         "(recurrence.start, recurrence.step.with_offset(recurrence.step.offset & !8),",
     ),
     "a-counter-never-wraps": Mutant(
-        "src/address/counter.rs",
-        "(reach <= self.most).then_some(end)",
+        "src/facts/counter.rs",
+        "(reach <= climb.most).then_some(end)",
         "Some(end.min(reach))",
     ),
     "every-earlier-block-dominates": Mutant(
@@ -92,19 +93,23 @@ MUTANTS = {
         DEFINED, "defined.retain(|id| own.contains(id));", ""
     ),
     "reuses-a-twin-with-flags": Mutant(
-        "src/emit/builder.rs", " && flags_always_hold(body, self.oracle, twin)", ""
+        "src/emit/builder.rs",
+        "self.facts.flags_always_hold(twin)",
+        "self.facts.order.len() > 0",
     ),
     "a-guarded-access-is-a-witness": Mutant(
-        "src/plan/bases.rs", "it.access.place == self.place && ", ""
+        f"{ADDRESSES}/lowering.rs", "it.access.place == self.place && ", ""
     ),
     "a-masked-lane-comes-back": Mutant(
-        "src/plan/bases.rs", "if buffer.stays_masked { offset } else { 0 }", "offset"
+        f"{ADDRESSES}/lowering.rs",
+        "if buffer.stays_masked { offset } else { 0 }",
+        "offset",
     ),
     "a-bounds-check-wraps": Mutant(
         "src/plan/rewrites/checks.rs", "{ Binary::SSubSat }", "{ Binary::Sub }"
     ),
     "a-lane-offset-needs-64-bits": Mutant(
-        "src/plan/rewrites/scalar.rs", " || !terms.fits(&lane, bits, false)", ""
+        f"{ADDRESSES}/scalar.rs", " || !terms.fits(&lane, bits, false)", ""
     ),
     "no-lane-reads-another": Mutant(
         "src/emit/cross_lane.rs",
@@ -116,7 +121,7 @@ MUTANTS = {
     "a-division-looks-small": unprotected("division"),
     "a-wide-product-looks-short": unprotected("products"),
     "alignment-ignores-the-offset": Mutant(
-        "src/plan/rewrites/pairs.rs", ".min(member.offset.trailing_zeros())", ""
+        f"{ADDRESSES}/pairs.rs", ".min(member.offset.trailing_zeros())", ""
     ),
     "a-guard-passes-twice-as-much": Mutant(
         "src/llvm/guard.rs",
@@ -155,19 +160,19 @@ MUTANTS = {
         GUARDED,
     ),
     "a-lane-offset-needs-no-bias": Mutant(
-        f"{REWRITES}/offsets.rs",
+        f"{ADDRESSES}/lane_offset.rs",
         "range.add(Interval::point(bias))",
         "range.add(Interval::point(bias.max(BIAS)))",
         GUARDED,
     ),
     "small-buffers-have-no-negative-offsets": Mutant(
-        "src/plan/walk.rs",
+        f"{ADDRESSES}/distance.rs",
         "min: 1 - (1 << 31),",
         "min: 0,",
         "narrow;assume-small-buffers",
     ),
     "a-count-is-never-negative": Mutant(
-        f"{REWRITES}/elements.rs",
+        f"{ADDRESSES}/count.rs",
         "resize(count, WIDE, true,",
         "resize(count, WIDE, false,",
         GUARDED,
@@ -209,30 +214,39 @@ MUTANTS = {
         f"{REWRITES}/casts.rs", "geps.iter().rev() {", "geps.iter().rev().skip(1) {"
     ),
     "at-most-is-less": Mutant(
-        "src/range/scope.rs",
+        "src/facts/scope.rs",
         "Relation::LessOrEqual { signed } => (signed, 0),",
         "Relation::LessOrEqual { signed } => (signed, 1),",
         GUARDED,
     ),
     "no-sum-wraps": Mutant(
-        "src/range/transfer.rs",
-        "if flags.contains(Flags::NSW) { all.within(exact) }",
-        "if true { all.within(exact) }",
+        "src/facts/rules.rs",
+        "if flags.contains(Flags::NSW) { all.within(result) }",
+        "if true { all.within(result) }",
+        GUARDED,
+    ),
+    "an-edit-keeps-every-range": Mutant(
+        "src/facts/follow.rs", "keeps && !is_touched[index]", "keeps", GUARDED
+    ),
+    "a-sum-has-the-zeros-of-either-side": Mutant(
+        "src/facts/bits.rs",
+        "low(a.trailing_ones().min(b.trailing_ones()))",
+        "low(a.trailing_ones().max(b.trailing_ones()))",
         GUARDED,
     ),
     "a-loop-runs-once": Mutant(
-        "src/range/mod.rs", "if assumed.contains(found) {", "if true {", GUARDED
+        "src/facts/mod.rs", "if assumed.contains(found) {", "if true {", GUARDED
     ),
     "a-block-has-half-its-threads": Mutant(
-        "src/range/mod.rs",
+        "src/facts/mod.rs",
         "below(threads.into())",
         "below(threads.div_ceil(2).into())",
         GUARDED,
     ),
     "a-counter-stops-at-any-limit": Mutant(
-        "src/range/counters.rs",
-        "first.max + gap <= last.min || tests.any(is_below)",
-        "first.min < last.max || tests.any(is_below)",
+        "src/facts/counter.rs",
+        "first <= limit.min || tests.any(starts_short)",
+        "start.min < limit.max || tests.any(starts_short)",
         GUARDED,
     ),
 }

@@ -6,8 +6,12 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::recurrence::Recurrence;
-use super::{EXACT, Form, Term, TermId, Terms, no_wrap};
+use super::{EXACT, Form, Term, TermId, Terms, promise};
+use crate::facts::Facts;
 use crate::ir::{BlockId, Body, Cast, Flags, Limit, NodeId, Op, Oracle, Stride};
+
+/// In a longer chain, a shallow form starts from a pointer in between.
+const MAX_GEPS: usize = 16;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options<'a> {
@@ -19,7 +23,7 @@ pub struct Options<'a> {
 
 /// What is known of one node.
 #[derive(Clone, Debug)]
-pub(super) struct Value {
+pub(super) struct Forms {
     /// At the node's own width.
     pub bits: Form,
     /// Exact forms, where more is known than that they extend `bits`.
@@ -29,7 +33,7 @@ pub(super) struct Value {
     pub in_bounds: bool,
 }
 
-impl From<Form> for Value {
+impl From<Form> for Forms {
     fn from(bits: Form) -> Self {
         Self { bits, signed: None, unsigned: None, in_bounds: false }
     }
@@ -39,8 +43,9 @@ impl From<Form> for Value {
 pub struct Decomposer<'a> {
     pub body: &'a Body,
     pub oracle: &'a dyn Oracle,
+    pub facts: &'a Facts<'a>,
     pub terms: Terms,
-    pub(super) values: Vec<Option<Rc<Value>>>,
+    pub(super) values: Vec<Option<Rc<Forms>>>,
     pub(super) recurrences: FxHashMap<NodeId, Recurrence>,
     /// The phis behind each `Term::Phi`.
     pub(super) merged: FxHashMap<TermId, Vec<NodeId>>,
@@ -52,16 +57,18 @@ pub struct Decomposer<'a> {
 }
 
 impl<'a> Decomposer<'a> {
-    pub fn new(body: &'a Body, oracle: &'a dyn Oracle, options: Options) -> Self {
+    pub fn new(facts: &'a Facts, options: Options) -> Self {
+        let body = &*facts.body;
         let mut decomposer = Self {
             body,
-            oracle,
+            oracle: facts.oracle,
+            facts,
             terms: Terms::default(),
             values: vec![None; body.len()],
             recurrences: FxHashMap::default(),
             merged: FxHashMap::default(),
             advancing: FxHashMap::default(),
-            promised: no_wrap::promises(body, options.promised.iter().copied()),
+            promised: promise::promises(body, options.promised.iter().copied()),
             joins: false,
         };
         if options.recurrences {
@@ -70,8 +77,8 @@ impl<'a> Decomposer<'a> {
         decomposer
     }
 
-    pub fn joining(body: &'a Body, oracle: &'a dyn Oracle) -> Self {
-        Self { joins: true, ..Self::new(body, oracle, Options::default()) }
+    pub fn joining(facts: &'a Facts) -> Self {
+        Self { joins: true, ..Self::new(facts, Options::default()) }
     }
 
     /// The form of an integer or a pointer, at its own width.
@@ -96,7 +103,7 @@ impl<'a> Decomposer<'a> {
             return form.clone();
         }
         // The two values of an integer that isn't negative are the same.
-        let either = self.oracle.facts(id).min >= 0;
+        let either = self.facts.of(id).min >= 0;
         match other {
             Some(form) if either => form.clone(),
             _ if either && self.terms.fits(&value.bits, value.bits.width, !signed) => {
@@ -117,10 +124,7 @@ impl<'a> Decomposer<'a> {
         let width = self.width(id);
         match self.body.space(id) {
             Some(_) => Form::rooted(width, self.terms.leaf(self.body, id, None)),
-            None => Form::term(
-                width,
-                self.terms.leaf(self.body, id, Some(self.oracle.facts(id).into())),
-            ),
+            None => Form::term(width, self.terms.leaf(self.body, id, Some(self.facts.of(id)))),
         }
     }
 
@@ -132,7 +136,7 @@ impl<'a> Decomposer<'a> {
         self.promised[id.index()]
     }
 
-    pub(super) fn value(&mut self, id: NodeId) -> Rc<Value> {
+    pub(super) fn value(&mut self, id: NodeId) -> Rc<Forms> {
         if let Some(value) = &self.values[id.index()] {
             return value.clone();
         }
@@ -163,7 +167,7 @@ impl<'a> Decomposer<'a> {
         }
     }
 
-    fn compute(&mut self, id: NodeId) -> Value {
+    fn compute(&mut self, id: NodeId) -> Forms {
         let value = match self.body[id].op {
             Op::Constant(value) => Some(Form::constant(self.width(id), value).into()),
             // One bit can't hold the coefficient 1.
@@ -183,7 +187,7 @@ impl<'a> Decomposer<'a> {
                 value.unsigned.take_if(|form| !self.is_small(form));
                 value
             }
-            _ => Value { in_bounds: true, ..self.leaf(id).into() },
+            _ => Forms { in_bounds: true, ..self.leaf(id).into() },
         }
     }
 
@@ -193,21 +197,45 @@ impl<'a> Decomposer<'a> {
             && self.oracle.allows(Limit::Nesting, depth as usize)
     }
 
-    /// A GEP sign-extends or truncates each index to the index width, and wraps there.
-    fn gep(&mut self, id: NodeId) -> Value {
+    /// The form of a pointer that looks through its last GEPs and nothing else. So its root and its terms are
+    /// leaves, whose ranges at a place are known.
+    pub fn shallow(&mut self, pointer: NodeId) -> Form {
         let body = self.body;
-        let base = self.value(body[id].operands[0]);
-        let mut bits = base.bits.clone();
-        for (index, stride) in body.strides(id) {
-            bits = match stride {
-                Stride::Member { offset } => bits.shifted(offset.into()),
-                Stride::Element { bytes } => {
-                    bits.plus(bytes.into(), &self.resized(index, bits.width, true))
-                }
-            };
+        let (mut root, mut steps) = (pointer, Form::constant(self.width(pointer), 0));
+        for _ in 0..MAX_GEPS {
+            if matches!(body[root].op, Op::Gep(_)) {
+                steps = self.plus_steps(steps, root, |this, index, width| {
+                    match body.constant_value(index) {
+                        Some(count) => Form::constant(width, count),
+                        None => Form::term(width, this.leaf(index).terms[0].0),
+                    }
+                });
+                root = body[root].operands[0];
+            }
         }
-        Value {
-            in_bounds: base.in_bounds && body[id].flags.contains(Flags::INBOUNDS),
+        Form { root: self.leaf(root).root, ..steps }
+    }
+
+    /// A GEP sign-extends or truncates each index to the index width, and wraps there.
+    fn plus_steps(
+        &mut self,
+        base: Form,
+        gep: NodeId,
+        count: impl Fn(&mut Self, NodeId, u32) -> Form,
+    ) -> Form {
+        self.body.strides(gep).fold(base, |sum, (index, stride)| match stride {
+            Stride::Member { offset } => sum.shifted(offset.into()),
+            Stride::Element { bytes } => sum.plus(bytes.into(), &count(self, index, sum.width)),
+        })
+    }
+
+    fn gep(&mut self, id: NodeId) -> Forms {
+        let base = self.value(self.body[id].operands[0]);
+        let bits = self.plus_steps(base.bits.clone(), id, |this, index, width| {
+            this.resized(index, width, true)
+        });
+        Forms {
+            in_bounds: base.in_bounds && self.body[id].flags.contains(Flags::INBOUNDS),
             ..bits.into()
         }
     }
@@ -215,7 +243,7 @@ impl<'a> Decomposer<'a> {
     /// `cast(root + x)` is `cast(root) + x` if the cast keeps every bit. For any other cast
     /// that takes a constant `x` that is in bounds: a cast maps an object to itself, so it
     /// keeps the distance between two of its addresses.
-    fn address_space_cast(&mut self, id: NodeId) -> Value {
+    fn address_space_cast(&mut self, id: NodeId) -> Forms {
         let source = self.body[id].operands[0];
         let (value, width) = (self.value(source), self.width(id));
         let [from, to] = [source, id].map(|pointer| self.body.space(pointer).expect("a pointer"));
@@ -229,7 +257,7 @@ impl<'a> Decomposer<'a> {
         };
         let inside = value.bits.plus(-1, &moved);
         let root = self.terms.intern(Term::Cast(self.body[id].ty, inside));
-        Value {
+        Forms {
             in_bounds: value.in_bounds || moved.as_constant() == Some(0),
             ..Form::rooted(width, root).plus(1, &moved).into()
         }

@@ -1,27 +1,27 @@
 //! The forms of integer operations.
 
-use super::decompose::Value;
-use super::no_wrap::proved_flags;
+use super::decompose::Forms;
+
 use super::{Decomposer, Form, Term};
 use crate::ir::{Binary, Cast, Flags, NodeId, low_bits};
 
 impl Decomposer<'_> {
     fn flags(&self, id: NodeId) -> Flags {
-        self.body[id].flags | proved_flags(self.body, self.oracle, id)
+        self.body[id].flags | self.facts.proved_flags(id)
     }
 
-    pub(super) fn integer_cast(&mut self, id: NodeId, cast: Cast) -> Value {
+    pub(super) fn integer_cast(&mut self, id: NodeId, cast: Cast) -> Forms {
         let (source, width, flags) = (self.body[id].operands[0], self.width(id), self.flags(id));
         if cast == Cast::Trunc {
             // `nsw` and `nuw` say that the value survives.
-            return Value {
+            return Forms {
                 signed: flags.contains(Flags::NSW).then(|| self.exact(source, true)),
                 unsigned: flags.contains(Flags::NUW).then(|| self.exact(source, false)),
                 ..self.resized(source, width, true).into()
             };
         }
         let value = self.exact(source, cast == Cast::SExt || flags.contains(Flags::NNEG));
-        Value {
+        Forms {
             bits: self.terms.truncate(&value, width),
             unsigned: (cast == Cast::ZExt).then(|| value.clone()),
             signed: Some(value),
@@ -29,7 +29,7 @@ impl Decomposer<'_> {
         }
     }
 
-    pub(super) fn binary(&mut self, id: NodeId, op: Binary) -> Value {
+    pub(super) fn binary(&mut self, id: NodeId, op: Binary) -> Forms {
         if let Some(remainder) = self.joins.then(|| self.remainder(id, op)).flatten() {
             return remainder;
         }
@@ -46,7 +46,7 @@ impl Decomposer<'_> {
                 self.ring(id, Binary::Add, Flags::NSW | Flags::NUW)
             }
             // ~x is -1 - x.
-            Binary::Xor if constant == Some(-1) => Some(Value {
+            Binary::Xor if constant == Some(-1) => Some(Forms {
                 signed: Some(self.exact(a, true).scaled(-1).shifted(-1)),
                 ..self.form(a).scaled(-1).shifted(-1).into()
             }),
@@ -69,7 +69,7 @@ impl Decomposer<'_> {
 
     /// Add, sub, mul and shl by a constant are the same on bits as on integers, modulo
     /// 2^width. If the operation doesn't wrap, they are the same outright.
-    fn ring(&mut self, id: NodeId, op: Binary, flags: Flags) -> Option<Value> {
+    fn ring(&mut self, id: NodeId, op: Binary, flags: Flags) -> Option<Forms> {
         let [a, b] = self.body[id].operands[..] else { unreachable!("a binary operation") };
         let constant = self.body.constant_value(b);
         let apply = |this: &mut Self, a: Form, b: Form| match op {
@@ -80,7 +80,7 @@ impl Decomposer<'_> {
         };
         let holds = flags | self.promise(id);
         let (left, right) = (self.form(a), self.form(b));
-        let mut value = Value::from(apply(self, left, right)?);
+        let mut value = Forms::from(apply(self, left, right)?);
         if holds.contains(Flags::NSW) {
             let (left, right) = (self.exact(a, true), self.exact(b, true));
             value.signed = apply(self, left, right);
@@ -93,10 +93,10 @@ impl Decomposer<'_> {
         Some(value)
     }
 
-    fn bitwise(&mut self, op: Binary, a: NodeId, b: NodeId) -> Value {
+    fn bitwise(&mut self, op: Binary, a: NodeId, b: NodeId) -> Forms {
         let (mut left, mut right) = (self.form(a), self.form(b));
         let width = left.width;
-        let [left_zeros, right_zeros] = [a, b].map(|side| self.oracle.facts(side).zeros);
+        let [left_zeros, right_zeros] = [a, b].map(|side| self.facts.clear_bits(side));
 
         // The bits of a constant that are clear on the other side are only ever added:
         //   x ^ C  =  (x ^ (C & ~clear)) + (C & clear),  with no carry. The same holds for or.
@@ -129,6 +129,6 @@ impl Decomposer<'_> {
             };
             Some(extended.plus(1, &added))
         };
-        Value { signed: exact(true), unsigned: exact(false), ..rest.shifted(added).into() }
+        Forms { signed: exact(true), unsigned: exact(false), ..rest.shifted(added).into() }
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! `choose(a + C, b + C)` is `choose(a, b) + C` for any constant, since all of it wraps.
 
-use super::decompose::Value;
+use super::decompose::Forms;
 use super::term::Info;
 use super::{Decomposer, Form, Term, TermId};
 use crate::ir::{Limit, NodeId, Op};
@@ -49,12 +49,12 @@ impl Decomposer<'_> {
         (forms.iter().map(|form| form.shifted(least.wrapping_neg())).collect(), least)
     }
 
-    fn choice(&self, id: NodeId, term: TermId, offset: i128) -> Value {
+    fn choice(&self, id: NodeId, term: TermId, offset: i128) -> Forms {
         let make = if self.body.space(id).is_some() { Form::rooted } else { Form::term };
         make(self.width(id), term).shifted(offset).into()
     }
 
-    pub(super) fn select(&mut self, id: NodeId) -> Value {
+    pub(super) fn select(&mut self, id: NodeId) -> Forms {
         let body = self.body;
         let condition = body[id].operands[0];
         let (arms, offset) = self.arms(&body[id].operands[1..]);
@@ -64,7 +64,7 @@ impl Decomposer<'_> {
         self.choice(id, term, offset)
     }
 
-    pub(super) fn merge(&mut self, id: NodeId) -> Value {
+    pub(super) fn merge(&mut self, id: NodeId) -> Forms {
         let body = self.body;
         let block = body.place(id).block;
         let (arms, offset) = self.arms(&body[id].operands);

@@ -8,25 +8,19 @@
 //! A form is computed without flags, so it has a value wherever its leaves do. Two addresses
 //! with the same root and terms therefore differ by exactly the difference of their offsets.
 
-pub mod counter;
 mod decompose;
-mod derived;
 mod form;
 mod integer;
-mod interval;
 mod merge;
-mod no_wrap;
+mod promise;
 mod quotient;
 mod recurrence;
 mod spell;
 mod term;
 
 pub use decompose::{Decomposer, Options};
-pub use derived::Derived;
 pub use form::{EXACT, Form};
-pub use interval::Interval;
-pub use no_wrap::flags_always_hold;
-pub use term::{Term, TermId, Terms, binary_bounds};
+pub use term::{Term, TermId, Terms};
 
 pub fn gcd(a: i128, b: i128) -> i128 {
     if b == 0 { a.wrapping_abs() } else { gcd(b, a.wrapping_rem(b)) }

@@ -1,6 +1,6 @@
 //! The forms of quotients and remainders.
 
-use super::decompose::Value;
+use super::decompose::Forms;
 use super::{Decomposer, EXACT, Form, Term, TermId};
 use crate::ir::{Binary, NodeId, Op};
 
@@ -13,7 +13,7 @@ impl Decomposer<'_> {
         a: NodeId,
         b: NodeId,
         divisor: i128,
-    ) -> Option<Value> {
+    ) -> Option<Forms> {
         let (signed, width) = (op == Binary::AShr, self.width(a));
         let dividend = self.exact(a, signed);
         // With bounds, the form is the dividend itself and not only congruent to it.
@@ -35,7 +35,7 @@ impl Decomposer<'_> {
             }
         };
         // An unsigned quotient by 2 or more has a clear sign bit.
-        Some(Value {
+        Some(Forms {
             bits: self.terms.truncate(&result, width),
             unsigned: (!signed).then(|| result.clone()),
             signed: Some(result),
@@ -61,7 +61,7 @@ impl Decomposer<'_> {
     /// How many of a term's low bits are known to be clear.
     fn clear_bits(&self, term: TermId) -> u32 {
         match &self.terms[term] {
-            &Term::Leaf(node) => self.oracle.facts(node).zeros.trailing_ones(),
+            &Term::Leaf(node) => self.facts.zeros(node).trailing_ones(),
             Term::Binary(Binary::And, _, mask) => {
                 mask.as_constant().map_or(0, i128::trailing_zeros)
             }
@@ -93,7 +93,7 @@ impl Decomposer<'_> {
 
     /// A remainder is its dividend less the quotient times the divisor, as integers. So that holds
     /// at any width, whatever flags its spelling has.
-    pub(super) fn remainder(&mut self, id: NodeId, op: Binary) -> Option<Value> {
+    pub(super) fn remainder(&mut self, id: NodeId, op: Binary) -> Option<Forms> {
         let (body, width) = (self.body, self.width(id));
         let division = if op.is_remainder() { id } else { body.quotient_behind(id)? };
         let (signed, [a, b]) = (
@@ -115,7 +115,7 @@ impl Decomposer<'_> {
         let divisor = self.exact(b, signed);
         let product = self.terms.multiply(&quotient, &divisor).ok()?;
         let exact = self.exact(a, signed).plus(-1, &product);
-        Some(Value {
+        Some(Forms {
             bits: self.terms.truncate(&exact, width),
             signed: signed.then(|| exact.clone()),
             unsigned: (!signed).then_some(exact),

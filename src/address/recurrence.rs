@@ -6,10 +6,10 @@
 
 use indexmap::IndexMap;
 
-use super::counter::ends;
-use super::decompose::Value;
+use super::decompose::Forms;
 use super::term::Info;
 use super::{Decomposer, EXACT, Form, Term};
+use crate::facts::counter::ends;
 use crate::ir::{Binary, BlockId, Loop, NodeId, Op};
 
 /// The steps are forms in which every header's phi is a leaf.
@@ -98,7 +98,7 @@ impl Decomposer<'_> {
         values
     }
 
-    pub(super) fn recurrence(&mut self, phi: NodeId) -> Option<Value> {
+    pub(super) fn recurrence(&mut self, phi: NodeId) -> Option<Forms> {
         let recurrence = self.recurrences.get(&phi)?;
         let (start, step, signed_step) =
             (recurrence.start, recurrence.step.clone(), recurrence.signed_step.clone());
@@ -112,6 +112,6 @@ impl Decomposer<'_> {
             debug_assert_eq!(step.width, EXACT);
             self.exact(start, true).plus(1, &advance(self, step))
         });
-        Some(Value { signed, ..bits.into() })
+        Some(Forms { signed, ..bits.into() })
     }
 }

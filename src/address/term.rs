@@ -9,8 +9,9 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
-use super::{EXACT, Form, Interval};
-use crate::ir::{Binary, BlockId, Body, Limit, NodeId, TypeId, id, low_bits};
+use super::{EXACT, Form};
+use crate::facts::{Interval, binary};
+use crate::ir::{Binary, BlockId, Body, Flags, Limit, NodeId, TypeId, id, low_bits};
 
 id!(TermId);
 
@@ -187,9 +188,11 @@ impl Terms {
                 .try_fold(Interval::point(1), |product, &factor| {
                     product.mul(self.info(factor).bounds?)
                 }),
+            // An instruction's own range won't do: it may rest on flags, and a term is shared with
+            // instructions that lack them.
             Term::Binary(op, a, b) => {
-                let bounds =
-                    binary_bounds(*op, self.signed_bounds(a), self.signed_bounds(b), a.width);
+                let [left, right] = [a, b].map(|side| self.signed_bounds(side));
+                let bounds = binary(*op, Flags::empty(), left, right, a.width);
                 Some(bounds.unwrap_or(Interval::signed(a.width)))
             }
             Term::Select(..) | Term::Phi(..) => term
@@ -290,77 +293,5 @@ impl Terms {
             }
         }
         (sum.terms.len() <= MAX_TERMS).then_some(sum).ok_or(Limit::Terms)
-    }
-}
-
-/// Bounds on an operation's signed result, from those of its operands.
-///
-/// LLVM's bounds on an instruction won't do: they may rest on its operands' flags, and a term
-/// is shared with instructions that lack them.
-pub fn binary_bounds(op: Binary, a: Interval, b: Interval, width: u32) -> Option<Interval> {
-    let between = |min, max| Some(Interval { min, max });
-    let constant = (b.min == b.max && b.min > 0).then_some(b.min);
-    let shift = constant.filter(|&bits| bits < width.into()).map(|bits| bits as u32);
-    let unsigned = if a.min >= 0 { Some(a) } else { Interval::unsigned(width) };
-    match op {
-        Binary::And | Binary::UMin => {
-            between(0, [a, b].iter().filter(|side| side.min >= 0).map(|side| side.max).min()?)
-        }
-        Binary::Or | Binary::Xor if b.min >= 0 => {
-            let changed = (u128::MAX.checked_shr(b.max.leading_zeros()).unwrap_or(0)).cast_signed();
-            between(a.min & !changed, a.max | changed)
-        }
-        Binary::LShr => between(unsigned?.min >> shift?, unsigned?.max >> shift?),
-        Binary::AShr => between(a.min >> shift?, a.max >> shift?),
-        Binary::UDiv if constant? > 1 => {
-            between(unsigned?.min / constant?, unsigned?.max / constant?)
-        }
-        Binary::SDiv => between(a.min / constant?, a.max / constant?),
-        Binary::URem => between(0, constant? - 1),
-        Binary::SRem => between(if a.min < 0 { 1 - constant? } else { 0 }, constant? - 1),
-        Binary::SMin => between(a.min.min(b.min), a.max.min(b.max)),
-        Binary::SMax => between(a.min.max(b.min), a.max.max(b.max)),
-        _ => None,
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::ir::wrap;
-
-    #[test]
-    fn bounds_hold_for_every_pair_of_small_intervals() {
-        const WIDTH: u32 = 4;
-        let intervals: Vec<_> =
-            (-8..8).flat_map(|min| (min..8).map(move |max| Interval { min, max })).collect();
-        let unsigned = |value| low_bits(value, WIDTH);
-        type Evaluate<'a> = &'a dyn Fn(i128, i128) -> i128;
-        let operations: [(Binary, Evaluate); 12] = [
-            (Binary::And, &|a, b| a & b),
-            (Binary::Or, &|a, b| a | b),
-            (Binary::Xor, &|a, b| a ^ b),
-            (Binary::LShr, &|a, b| unsigned(a) >> b),
-            (Binary::AShr, &|a, b| a >> b),
-            (Binary::UDiv, &|a, b| unsigned(a) / b),
-            (Binary::SDiv, &|a, b| a / b),
-            (Binary::URem, &|a, b| unsigned(a) % b),
-            (Binary::SRem, &|a, b| a % b),
-            (Binary::SMin, &|a, b| a.min(b)),
-            (Binary::SMax, &|a, b| a.max(b)),
-            (Binary::UMin, &|a, b| unsigned(a).min(unsigned(b))),
-        ];
-        for (op, evaluate) in operations {
-            let mut bounded = 0;
-            for (&a, &b) in intervals.iter().flat_map(|a| intervals.iter().map(move |b| (a, b))) {
-                let Some(bounds) = binary_bounds(op, a, b, WIDTH) else { continue };
-                bounded += 1;
-                for (x, y) in (a.min..=a.max).flat_map(|x| (b.min..=b.max).map(move |y| (x, y))) {
-                    let result = wrap(evaluate(x, y), WIDTH);
-                    assert!((bounds.min..=bounds.max).contains(&result), "{op:?} {x} {y}");
-                }
-            }
-            assert!(bounded > 0, "{op:?}");
-        }
     }
 }

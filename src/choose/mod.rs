@@ -16,7 +16,7 @@ pub use order::DEFAULT_TRIALS;
 pub use rule::failed_gate;
 use rule::{Measured, Rule};
 
-use crate::machine::MachineCode;
+use crate::machine::{Figures, KernelCode, MachineCode};
 use crate::plan::{Plan, Plans, Wanted};
 use crate::target::{Bounds, Launch, Processor};
 
@@ -125,7 +125,10 @@ impl<'a> Chooser<'a> {
         }
         self.try_all(&[std::slice::from_ref(&stock), &first].concat());
         let Some(rule) = self.rules.first() else { return (stock, Reason::StockUnmeasured) };
-        if !second.is_empty() && order::lacks_registers(&rule.stock.figures, &self.subject) {
+        let Figures { registers, spill_bytes, .. } = rule.stock.figures;
+        if !second.is_empty()
+            && (spill_bytes > 0 || order::lacks_registers(registers, &self.subject))
+        {
             self.try_all(&second);
         }
         // A tie goes to the plan that was tried first.
@@ -146,28 +149,18 @@ impl<'a> Chooser<'a> {
     /// The function's own kernel comes first.
     fn measure(&self, code: &MachineCode) -> Result<(Vec<Kernel>, Vec<Measured>), Failure> {
         let Subject { ref name, processor, bounds, launch, .. } = self.subject;
-        let read = |launch| {
-            let mut kernels = code.kernels(processor, launch).map_err(Failure::Failed)?;
-            kernels.sort_by_key(|kernel| kernel.0 != *name);
-            Ok(kernels)
-        };
-        let kernels = read(launch)?;
-        let small = match launch {
-            Some(_) => kernels.clone(),
-            None => read(Some(processor.small_launch(bounds)))?,
-        };
-        if kernels.is_empty() {
+        let mut parsed = code.parse(processor).map_err(Failure::Failed)?;
+        if parsed.kernels.is_empty() {
             return Err(Failure::Failed("it has no kernel".to_owned()));
         }
-        let names: Vec<_> = kernels.iter().map(|kernel| &*kernel.0).collect();
-        let all = kernels.iter().zip(small).zip(code.times(processor, &names));
-        let measured = all.map(|((&(_, figures), (_, small)), cycles)| Measured {
-            figures,
-            cycles,
-            small_block_occupancy: small.occupancy,
-        });
-        let measured = measured.collect();
-        Ok((kernels, measured))
+        parsed.kernels.sort_by_key(|kernel| kernel.name != *name);
+        let small = launch.or(Some(processor.small_launch(bounds)));
+        let measure = |(kernel, cycles): (&KernelCode, _)| {
+            let (figures, small_block_occupancy) =
+                (kernel.figures(launch), kernel.figures(small).occupancy);
+            ((kernel.name.clone(), figures), Measured { figures, cycles, small_block_occupancy })
+        };
+        Ok(parsed.kernels.iter().zip(parsed.times()).map(measure).unzip())
     }
 
     /// The first kernel ranks the plans, and none may be harmed.

@@ -2,7 +2,7 @@
 
 use super::Subject;
 use super::rule::MARGIN;
-use crate::machine::{Cycles, Figures, Pipe};
+use crate::machine::{Cycles, Pipe};
 use crate::plan::{Estimate, Plan, Plans, Wanted};
 
 /// The most plans in a batch.
@@ -24,6 +24,7 @@ const FOR_TIME: &[&str] = &[
     "share",
     "once+rows",
     "flags",
+    "narrow+rows+recompute4",
 ];
 const FOR_REGISTERS: &[&str] = &[
     "share+rows+recompute16",
@@ -33,18 +34,16 @@ const FOR_REGISTERS: &[&str] = &[
     "share+rows+scalar+recompute4",
 ];
 
-#[derive(Default)]
 pub struct Batches {
     /// Beside stock. If there are none, nothing is compiled.
     pub first: Vec<Plan>,
-    /// Only if stock [lacks registers](lacks_registers).
+    /// Only if stock spills, or [lacks registers](lacks_registers).
     pub second: Vec<Plan>,
 }
 
-/// Whether a kernel spills, or has too many registers for the most waves.
-pub fn lacks_registers(figures: &Figures, subject: &Subject) -> bool {
-    let processor = subject.processor;
-    figures.spill_bytes > 0 || processor.wave_limit(figures.registers) < processor.waves
+/// Whether a kernel with so many can't have the most waves.
+pub fn lacks_registers(registers: u32, Subject { processor, .. }: &Subject) -> bool {
+    processor.wave_limit(registers) < processor.waves
 }
 
 /// Whether it would have the margin if the estimates were its machine code, and if all that it adds to a
@@ -65,13 +64,13 @@ fn saves_time(stock: &Estimate, plan: &Estimate, subject: &Subject) -> bool {
 }
 
 fn saves_registers(stock: &Estimate, plan: &Estimate, subject: &Subject) -> bool {
-    lacks_registers(&Figures { registers: stock.registers, ..Figures::default() }, subject)
+    lacks_registers(stock.registers, subject)
         && f64::from(plan.registers) <= FEWER_REGISTERS * f64::from(stock.registers)
 }
 
 /// Adds the first of `offered` that are new, until `tried` has so many.
 fn fill<'a>(tried: &mut Vec<Plan>, count: usize, offered: impl Iterator<Item = &'a Plan>) {
-    for plan in offered.filter(|plan| plan.number > 0) {
+    for plan in offered {
         if tried.len() < count && tried.iter().all(|it| it.number != plan.number) {
             tried.push(plan.clone());
         }
@@ -81,10 +80,15 @@ fn fill<'a>(tried: &mut Vec<Plan>, count: usize, offered: impl Iterator<Item = &
 /// At most so many plans. Whoever asks for more than the default gets them all in one batch, whatever
 /// their estimates. So does one who gives the rewrites.
 pub fn batches(plans: &mut dyn Plans, subject: &Subject, most: usize) -> Batches {
-    let stock = &plans.stock().estimate;
-    let [for_time, for_registers] = [FOR_TIME, FOR_REGISTERS].map(|names| {
-        Vec::from_iter(names.iter().filter_map(|&name| plans.find(Wanted::Name(name))))
-    });
+    let (stock, all) = (&plans.stock().estimate, plans.all());
+    let is_given = plans.find(Wanted::Name(FOR_REGISTERS[0])).is_none();
+    // A plan that makes the edits of an earlier one is tried under that one's name.
+    let mut first_like = |name| {
+        let edits = plans.find(Wanted::Name(name))?.edits;
+        all.iter().find(|it| it.edits == edits).cloned()
+    };
+    let [for_time, for_registers] = [FOR_TIME, FOR_REGISTERS]
+        .map(|names| Vec::from_iter(names.iter().filter_map(|&it| first_like(it))));
     let mut tried = Vec::new();
     let quicker = for_time.iter().filter(|it| saves_time(stock, &it.estimate, subject));
     fill(&mut tried, BATCH.min(most), quicker);
@@ -93,9 +97,8 @@ pub fn batches(plans: &mut dyn Plans, subject: &Subject, most: usize) -> Batches
     let leaner = leaner.filter(|it| saves_registers(stock, &it.estimate, subject));
     fill(&mut tried, most.min(first + BATCH), leaner);
 
-    if most > DEFAULT_TRIALS || for_time.is_empty() {
-        let others = plans.first(usize::MAX);
-        fill(&mut tried, most, for_time.iter().chain(&for_registers).chain(&others));
+    if most > DEFAULT_TRIALS || is_given {
+        fill(&mut tried, most, for_time.iter().chain(&for_registers).chain(&all));
         return Batches { first: tried, second: Vec::new() };
     }
     let second = tried.split_off(first.min(tried.len()));

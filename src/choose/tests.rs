@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::*;
 use crate::ir::Target;
 use crate::ir::fixture::Fixture;
-use crate::plan::{Draft, Estimate, Recipe};
+use crate::plan::{Estimate, Recipe};
 use crate::target::Vendor;
 
 /// A plan's registers and instructions.
@@ -16,25 +16,20 @@ struct Offer(Vec<Plan>);
 
 impl Offer {
     fn new(estimates: &[Cost]) -> Self {
-        let draft = Rc::new(Draft { body: Fixture::default().finish().body, remarks: Vec::new() });
-        let stock = Recipe { name: "stock".to_owned(), steps: Vec::new() };
-        let recipes = std::iter::once(stock).chain(Recipe::all(Target::Amdgpu));
-        let plan = |(number, (recipe, &(registers, instructions)))| {
+        let draft = Rc::new(Fixture::default().finish().body.into());
+        let recipes = std::iter::once((0, Recipe::stock())).chain(Recipe::all(Target::Amdgpu));
+        let plan = |((number, recipe), &(registers, instructions))| {
             let lane_work = u64::from(instructions);
             let estimate = Estimate { registers, instructions, lane_work, ..Estimate::default() };
-            Plan { number, recipe, estimate, draft: draft.clone() }
+            Plan { number, recipe, estimate, draft: Rc::clone(&draft), edits: number as u64 }
         };
-        Self(recipes.zip(estimates).enumerate().map(plan).collect())
+        Self(recipes.zip(estimates).map(plan).collect())
     }
 }
 
 impl Plans for Offer {
     fn stock(&self) -> Plan {
         self.0[0].clone()
-    }
-
-    fn first(&mut self, count: usize) -> Vec<Plan> {
-        self.0[1..].iter().take(count).cloned().collect()
     }
 
     fn find(&mut self, wanted: Wanted) -> Option<Plan> {
@@ -126,12 +121,12 @@ fn the_machine_code_decides_and_not_the_estimate() {
     assert_eq!((number, reason), (0, Reason::StockIsBest));
 }
 
-/// The names in each batch but stock's. All sixteen plans have stock's estimate, but for `others`.
+/// The names in each batch but stock's. All plans have stock's estimate, but for `others`.
 fn batches(stock: Cost, real: Cost, others: &[(&str, Cost)], trials: usize) -> Vec<Vec<String>> {
     let names: Vec<_> = Wanted::names().collect();
     let estimate = |name| others.iter().find(|it| it.0 == name).map_or(stock, |it| it.1);
     let estimates: Vec<_> = names.iter().copied().map(estimate).collect();
-    let (_, _, batches) = choose(&estimates, &[real; 17], Method::Trials(trials));
+    let (_, _, batches) = choose(&estimates, &vec![real; names.len()], Method::Trials(trials));
     let named =
         |batch: Vec<usize>| batch.into_iter().filter(|&it| it > 0).map(|it| names[it].into());
     batches.into_iter().map(|batch| named(batch).collect()).collect()
@@ -173,6 +168,17 @@ fn a_second_batch_saves_registers_if_stock_lacks_them() {
 }
 
 #[test]
+fn plans_with_the_same_edits_get_one_trial_under_the_first_name() {
+    let mut estimates = [LIGHT; 17];
+    estimates[10..=12].fill((40, 900));
+    let mut offer = Offer::new(&estimates);
+    offer.0[12].edits = offer.0[10].edits;
+    let mut fake = Fake { costs: vec![LIGHT; 17], ..Fake::default() };
+    Chooser::new(&mut offer, &mut fake, subject()).choose(DEFAULT);
+    assert_eq!(fake.batches, [[0, 10, 11]]);
+}
+
+#[test]
 fn few_registers_are_not_worth_saving() {
     assert!(batches(LIGHT, LIGHT, &[("share+rows+recompute16", (20, 1000))], 4).is_empty());
 }
@@ -183,7 +189,7 @@ fn with_more_trials_than_the_default_no_estimate_keeps_a_plan_out() {
     assert_eq!(tried(5)[0][..2], ["flags", "narrow+guard"]);
     assert_eq!(
         [5, 16, 99].map(|it| tried(it).iter().map(Vec::len).collect::<Vec<_>>()),
-        [[5], [16], [16]]
+        [[5], [16], [17]]
     );
 }
 

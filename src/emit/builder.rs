@@ -3,8 +3,9 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::address::{TermId, flags_always_hold};
-use crate::ir::{Binary, Body, Cast, NodeId, Op, Oracle, Place, TypeId, wrap};
+use crate::address::TermId;
+use crate::facts::Facts;
+use crate::ir::{Binary, Body, Cast, NodeId, Op, Place, TypeId, wrap};
 
 /// Only so many equal instructions are tried for one that dominates, the latest first.
 const MAX_TWINS: usize = 8;
@@ -13,20 +14,22 @@ type Key = (Op, TypeId, SmallVec<[NodeId; 3]>);
 
 pub struct Builder<'a> {
     pub body: Body,
-    oracle: &'a dyn Oracle,
+    /// Those of the body before any edit.
+    facts: &'a Facts<'a>,
     twins: FxHashMap<Key, SmallVec<[NodeId; 1]>>,
     /// The phi made for a term, at a width.
     pub(super) phis: FxHashMap<(TermId, u32), NodeId>,
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(original: &Body, oracle: &'a dyn Oracle) -> Self {
+    pub fn new(facts: &'a Facts) -> Self {
+        let original = &*facts.body;
         let mut twins: FxHashMap<_, SmallVec<_>> = FxHashMap::default();
         for id in original.ids().filter(|&id| original[id].op.is_arithmetic()) {
             let node = &original[id];
             twins.entry((node.op, node.ty, node.operands.clone())).or_default().push(id);
         }
-        Self { body: original.clone(), oracle, twins, phis: FxHashMap::default() }
+        Self { body: original.clone(), facts, twins, phis: FxHashMap::default() }
     }
 
     /// `place`, moved in front of every loop that holds it but none of the operands.
@@ -53,7 +56,7 @@ impl<'a> Builder<'a> {
         let serves = |&&twin: &&NodeId| {
             body.is_available(twin, place)
                 && body.is_divergent_at(twin, place.block) <= is_divergent
-                && flags_always_hold(body, self.oracle, twin)
+                && (body[twin].flags.is_empty() || self.facts.flags_always_hold(twin))
         };
         twins.iter().rev().take(MAX_TWINS).find(serves).copied().unwrap_or_else(|| {
             let new = body.add(op, ty, operands, place);

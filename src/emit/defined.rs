@@ -14,7 +14,7 @@
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use crate::address::{Decomposer, Term, TermId, flags_always_hold};
+use crate::address::{Decomposer, Term, TermId};
 use crate::ir::{Binary, Limit, NodeId, Op, Place};
 
 type Nodes = IndexSet<NodeId, FxBuildHasher>;
@@ -58,7 +58,7 @@ fn makes_no_poison(decomposer: &Decomposer, id: NodeId) -> bool {
     node.op.is_arithmetic()
         && node.op != Op::LeadingZeros
         && (!is_shift || body.constant_value(node.operands[1]).is_some_and(is_in_range))
-        && flags_always_hold(body, decomposer.oracle, id)
+        && decomposer.facts.flags_always_hold(id)
 }
 
 impl Defined {

@@ -5,10 +5,8 @@ use rustc_hash::FxHashMap;
 use super::reuse::Reuse;
 use super::{Builder, Defined};
 use crate::address::{Decomposer, Form, Term, TermId, gcd};
+use crate::facts::NARROW;
 use crate::ir::{Binary, BlockId, Cast, NodeId, Op, Place, TypeId};
-
-/// The width of a GPU's registers. Wider sums are computed at this width if they fit.
-const NARROW: u32 = 32;
 
 /// Emits values for one place and one set of users. Every leaf of a form must be available at
 /// that place, as it is if the place is the common dominator of users that have the leaf.

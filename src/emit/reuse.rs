@@ -11,7 +11,7 @@ use super::Defined;
 use crate::address::{Decomposer, Form, Term};
 use crate::ir::{BlockId, Body, NodeId, Place};
 
-struct Candidate {
+struct Reusable {
     node: NodeId,
     /// How the node is extended to the form's width.
     signed: bool,
@@ -21,7 +21,7 @@ struct Candidate {
 pub struct Reuse {
     nodes: Vec<NodeId>,
     block: BlockId,
-    by_width: FxHashMap<u32, Vec<Candidate>>,
+    by_width: FxHashMap<u32, Vec<Reusable>>,
 }
 
 impl Reuse {
@@ -36,7 +36,7 @@ impl Reuse {
         }
     }
 
-    fn candidates(&mut self, decomposer: &mut Decomposer, width: u32) -> &[Candidate] {
+    fn candidates(&mut self, decomposer: &mut Decomposer, width: u32) -> &[Reusable] {
         self.by_width.entry(width).or_insert_with(|| {
             let body = decomposer.body;
             let mut candidates = Vec::new();
@@ -53,7 +53,7 @@ impl Reuse {
                         && body.is_divergent_at(node, self.block)
                             <= decomposer.terms.is_divergent_at(&form, self.block)
                     {
-                        candidates.push(Candidate { node, signed, form });
+                        candidates.push(Reusable { node, signed, form });
                     }
                 }
             }

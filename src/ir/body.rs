@@ -267,6 +267,12 @@ impl Body {
         (other[id].flags - self[id].flags).intersects(Flags::POISON)
     }
 
+    /// Whether this edit of a body does more than add nodes that nothing uses.
+    pub fn differs_from(&self, before: &Self) -> bool {
+        self.nodes[..before.len()] != before.nodes
+            || (&self.alignments, &self.guard) != (&before.alignments, &before.guard)
+    }
+
     /// That is always sound: it only gives a value where there was poison.
     pub fn drop_flags(&mut self, id: NodeId) {
         self.nodes[id.index()].flags -= Flags::POISON;

@@ -1,8 +1,8 @@
 //! Small functions for tests that run without LLVM.
 
 use super::{
-    Binary, Block, BlockId, Body, Cfg, Facts, Flags, Loop, LoopId, Node, NodeId, Op, Oracle, Place,
-    Shape, Target, Type, TypeId, Types, low_bits,
+    Binary, Block, BlockId, Body, Cfg, Flags, Loop, LoopId, Node, NodeId, Op, Oracle, Place, Shape,
+    Stated, Target, Type, TypeId, Types, low_bits,
 };
 use crate::target::{Processor, Vendor};
 
@@ -147,11 +147,11 @@ impl Oracle for Machine {
         Processor::new(Vendor::Amd, "gfx942")
     }
 
-    fn facts(&self, integer: NodeId) -> Facts {
+    fn stated(&self, integer: NodeId) -> Stated {
         let width = self.body.width(integer).expect("an integer");
         match self.body.constant_value(integer) {
-            Some(value) => Facts { zeros: low_bits(!value, width), min: value, max: value },
-            None => Facts { zeros: 0, min: -1 << (width - 1), max: !(-1 << (width - 1)) },
+            Some(value) => Stated { zeros: low_bits(!value, width), min: value, max: value },
+            None => Stated { zeros: 0, min: -1 << (width - 1), max: !(-1 << (width - 1)) },
         }
     }
 

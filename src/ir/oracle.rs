@@ -3,9 +3,9 @@
 use super::{Limit, LoopId, NodeId, TypeId, Types};
 use crate::target::Processor;
 
-/// What holds for an integer wherever it is not poison.
+/// What LLVM knows of an integer, wherever it is not poison.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Facts {
+pub struct Stated {
     /// The bits known to be clear, within the integer's width.
     pub zeros: i128,
     /// Inclusive signed bounds.
@@ -29,7 +29,7 @@ pub struct BackEnd {
 }
 
 /// How often a loop runs each time that it is entered. This guides costs, and no proof rests on
-/// it: `address/counter.rs` says why.
+/// it: `facts/counter.rs` says why.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Trips {
     pub exact: Option<u32>,
@@ -43,7 +43,7 @@ pub struct Declaration {
     pub objects: Vec<(TypeId, i128)>,
 }
 
-/// It answers for the nodes of one body. `address::Derived` extends it to an edited copy.
+/// It answers for the untouched function. It calls no new node defined, a launch constant or declared.
 pub trait Oracle {
     fn target(&self) -> Target;
 
@@ -54,12 +54,12 @@ pub trait Oracle {
 
     fn back_end(&self) -> BackEnd;
 
-    fn facts(&self, integer: NodeId) -> Facts;
+    fn stated(&self, integer: NodeId) -> Stated;
 
     /// The most threads that a block may have, by the kernel's launch bounds.
     fn threads(&self) -> Option<u32>;
 
-    /// Whether LLVM can show that a value is not poison at an instruction.
+    /// Whether LLVM can show that a value is not poison at an instruction. No edit makes it so.
     fn is_defined(&self, value: NodeId, at: NodeId) -> bool;
 
     /// Whether a value is the same for all of a block's threads, and can be had at the kernel's

@@ -7,9 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::declaration::declaration;
 use super::read::{Originals, read};
 use super::{Function, ffi, write};
-use crate::address::{Interval, counter};
+
 use crate::ir::{
-    BackEnd, Body, Declaration, Facts, Limit, LoopId, NodeId, Op, Oracle, Target, Trips, TypeId,
+    BackEnd, Body, Declaration, Limit, LoopId, NodeId, Oracle, Stated, Target, Trips, TypeId,
     low_bits,
 };
 use crate::remark::Remark;
@@ -20,9 +20,7 @@ pub struct Mirror<'a> {
     pub function: &'a Function<'a>,
     pub(super) originals: Originals<'a>,
     processor: &'static Processor,
-    facts: RefCell<FxHashMap<NodeId, Facts>>,
-    /// The bounds of the counters of every loop, once one is asked for.
-    counters: OnceCell<FxHashMap<NodeId, Interval>>,
+    stated: RefCell<FxHashMap<NodeId, Stated>>,
     trips: OnceCell<Vec<Trips>>,
     reported: RefCell<FxHashSet<Limit>>,
     names: OnceCell<*mut ffi::Names>,
@@ -35,14 +33,13 @@ impl<'a> Mirror<'a> {
         let (body, originals) = read(function, with_divergence)?;
         let vendor = if function.target() == Target::Amdgpu { Vendor::Amd } else { Vendor::Nvidia };
         Some(Self {
-            counters: OnceCell::new(),
             trips: OnceCell::new(),
             reported: RefCell::default(),
             body,
             function,
             originals,
             processor: Processor::new(vendor, &function.processor()),
-            facts: RefCell::default(),
+            stated: RefCell::default(),
             names: OnceCell::new(),
         })
     }
@@ -56,33 +53,6 @@ impl<'a> Mirror<'a> {
             let index = self.originals.values.iter().position(|it| it.raw() == argument);
             index.into_iter().for_each(|index| self.body.set_small_buffer(NodeId::new(index)));
         }
-    }
-
-    fn plain_facts(&self, integer: NodeId) -> Facts {
-        *self.facts.borrow_mut().entry(integer).or_insert_with(|| {
-            let mut raw = ffi::RawFacts::default();
-            let value = self.originals.values[integer.index()];
-            let width = self.body.width(integer).expect("facts are about integers");
-            unsafe { ffi::gepsink_facts(self.function.run, value, &mut raw) };
-            Facts {
-                zeros: low_bits(raw.zeros.into(), width),
-                min: raw.min.into(),
-                max: raw.max.into(),
-            }
-        })
-    }
-
-    /// A loop may start from, or end at, a counter of an earlier one.
-    fn count(&self) -> FxHashMap<NodeId, Interval> {
-        let mut found = FxHashMap::default();
-        for cycle in (0..self.body.cfg.loops.len()).map(LoopId::new) {
-            let known = |id| {
-                let facts = self.plain_facts(id);
-                found.get(&id).map_or(facts.into(), |&bounds| Interval::from(facts).within(bounds))
-            };
-            found.extend(counter::bounds(&self.body, cycle, known));
-        }
-        found
     }
 
     fn names(&self) -> *mut ffi::Names {
@@ -169,14 +139,18 @@ impl Oracle for Mirror<'_> {
         BackEnd { llvm, minimizes_size: self.function.has("minsize") }
     }
 
-    fn facts(&self, integer: NodeId) -> Facts {
-        let facts = self.plain_facts(integer);
-        let is_phi = self.body[integer].op == Op::Phi;
-        let counted =
-            is_phi.then(|| self.counters.get_or_init(|| self.count()).get(&integer)).flatten();
-        let Interval { min, max } =
-            counted.map_or(facts.into(), |&bounds| Interval::from(facts).within(bounds));
-        Facts { min, max, ..facts }
+    fn stated(&self, integer: NodeId) -> Stated {
+        *self.stated.borrow_mut().entry(integer).or_insert_with(|| {
+            let mut raw = ffi::RawFacts::default();
+            let value = self.originals.values[integer.index()];
+            let width = self.body.width(integer).expect("facts are about integers");
+            unsafe { ffi::gepsink_facts(self.function.run, value, &mut raw) };
+            Stated {
+                zeros: low_bits(raw.zeros.into(), width),
+                min: raw.min.into(),
+                max: raw.max.into(),
+            }
+        })
     }
 
     fn threads(&self) -> Option<u32> {
@@ -184,12 +158,15 @@ impl Oracle for Mirror<'_> {
     }
 
     fn is_defined(&self, value: NodeId, at: NodeId) -> bool {
-        let [value, at] = [value, at].map(|id| self.originals.values[id.index()]);
-        ffi::gepsink_is_defined(self.function.run, value, at.instruction())
+        let [value, at] = [value, at].map(|id| self.originals.values.get(id.index()));
+        value.zip(at).is_some_and(|(&value, at)| {
+            ffi::gepsink_is_defined(self.function.run, value, at.instruction())
+        })
     }
 
     fn is_launch_constant(&self, value: NodeId) -> bool {
-        ffi::gepsink_is_launch_constant(self.function.run, self.originals.values[value.index()])
+        let value = self.originals.values.get(value.index());
+        value.is_some_and(|&value| ffi::gepsink_is_launch_constant(self.function.run, value))
     }
 
     fn can_be_copied(&self) -> bool {
@@ -247,6 +224,6 @@ impl Oracle for Mirror<'_> {
     }
 
     fn declaration(&self, pointer: NodeId) -> Option<Declaration> {
-        declaration(self.function, self.originals.values[pointer.index()])
+        declaration(self.function, *self.originals.values.get(pointer.index())?)
     }
 }

@@ -13,7 +13,7 @@ mod time;
 
 use serde::{Deserialize, Serialize};
 
-use crate::target::{Launch, Processor, Vendor};
+use crate::target::{Processor, Vendor};
 use flow::Flow;
 
 pub use cycles::{Cycles, Pipe};
@@ -54,23 +54,6 @@ impl MachineCode {
         };
         parsed.kernels.sort_by(|one, other| one.name.cmp(&other.name));
         Ok(parsed)
-    }
-
-    /// The name and figures of each kernel, sorted by name.
-    pub fn kernels(
-        &self,
-        processor: &Processor,
-        launch: Option<Launch>,
-    ) -> Result<Vec<(String, Figures)>, String> {
-        let kernels = self.parse(processor)?.kernels;
-        Ok(kernels.iter().map(|it| (it.name.clone(), it.figures(launch))).collect())
-    }
-
-    /// The times of these, which must be all the kernels.
-    pub fn times(&self, processor: &Processor, kernels: &[&str]) -> Vec<Vec<Cycles>> {
-        let Ok(mut parsed) = self.parse(processor) else { return Vec::new() };
-        parsed.kernels.sort_by_key(|it| kernels.iter().position(|name| *name == it.name));
-        parsed.times()
     }
 }
 

@@ -1,16 +1,40 @@
-//! Rough machine costs of single nodes. They only rank plans, so they need not be exact.
+//! The one cost of IR: the instructions of a node, and how often it runs. It only ranks plans and the
+//! choices of rewrites, so it need not be exact.
 
 use super::access::space;
-use super::rewrites::short::MASK;
-use crate::ir::{Binary, Body, Callee, Cast, NodeId, Op, Oracle, Shape, Target};
+use crate::facts::{Facts, Interval, NARROW};
+use crate::ir::{
+    Binary, Body, Callee, Cast, LoopId, NodeId, Op, Oracle, Place, Shape, Target, Trips,
+};
+
+/// A factor that has this mask takes a product of 24 bits.
+pub const MASK: i128 = (1 << 24) - 1;
+/// What a loop is taken to run if its trips are not known.
+const ASSUMED_TRIPS: u32 = 4;
 
 pub struct Costs<'a> {
     pub body: &'a Body,
     /// Whether a node is a constant step that its users fold into their offsets.
     folded: Vec<bool>,
+    /// How often each loop's header runs in all.
+    frequencies: Vec<u32>,
     target: Target,
     /// How many other instructions a product of 32 bits is worth.
     multiply: u32,
+    /// With these, a node costs what it will once its ranges are used.
+    narrowed: Option<&'a Facts<'a>>,
+}
+
+fn frequencies(body: &Body, oracle: &dyn Oracle) -> Vec<u32> {
+    let mut found: Vec<u32> = Vec::new();
+    for (index, cycle) in body.cfg.loops.iter().enumerate() {
+        let Trips { exact, most } = oracle.trips(LoopId::new(index));
+        let trips = exact.unwrap_or(most.map_or(ASSUMED_TRIPS, |most| most.min(ASSUMED_TRIPS)));
+        found.push(
+            cycle.parent.map_or(1, |outer| found[outer.index()]).saturating_mul(trips.max(1)),
+        );
+    }
+    found
 }
 
 impl<'a> Costs<'a> {
@@ -38,9 +62,26 @@ impl<'a> Costs<'a> {
         Self {
             body,
             folded,
+            frequencies: frequencies(body, oracle),
+            narrowed: None,
             target: oracle.target(),
-            multiply: oracle.processor().timing.multiply.max(1),
+            multiply: oracle.processor().timing.multiply,
         }
+    }
+
+    pub fn once_narrowed(facts: &'a Facts) -> Self {
+        Self { narrowed: Some(facts), ..Self::new(&facts.body, facts.oracle, &facts.order) }
+    }
+
+    /// How often a lane passes a place, with every branch taken.
+    pub fn runs(&self, place: Place) -> u64 {
+        self.body.cfg[place.block].innermost.map_or(1, |id| self.frequencies[id.index()].into())
+    }
+
+    /// The same on one trip of the outermost loop, which is all that a grid-stride loop mostly has.
+    pub fn runs_in_one_trip(&self, place: Place) -> u64 {
+        let outermost = self.body.cfg.loops_around(place.block).last();
+        self.runs(place) / outermost.map_or(1, |id| self.frequencies[id.index()].into())
     }
 
     pub fn is_folded(&self, id: NodeId) -> bool {
@@ -71,16 +112,9 @@ impl<'a> Costs<'a> {
         }
     }
 
-    fn is_scalar(&self, id: NodeId) -> bool {
+    /// Whether AMD's scalar unit runs it.
+    pub fn is_scalar(&self, id: NodeId) -> bool {
         self.target == Target::Amdgpu && !self.body[id].divergent
-    }
-
-    pub fn lane_work(&self, id: NodeId) -> u32 {
-        if self.is_scalar(id) { 0 } else { self.work(id) }
-    }
-
-    pub fn scalar_work(&self, id: NodeId) -> u32 {
-        if self.is_scalar(id) { self.work(id) } else { 0 }
     }
 
     pub fn passes_l1(&self, id: NodeId) -> bool {
@@ -94,57 +128,63 @@ impl<'a> Costs<'a> {
         }
     }
 
-    /// The instructions of a node's unit. It knows the shapes that narrowing makes.
-    fn work(&self, id: NodeId) -> u32 {
+    /// The words that a node computes with, and whether it must mind their signs.
+    fn operands(&self, id: NodeId) -> (u32, bool) {
+        let (node, words) = (&self.body[id], self.words(id).max(1));
+        let is_signed = node.op.division().is_some_and(Binary::is_signed);
+        let Some(facts) = self.narrowed.filter(|it| it.is_ranged(id) && (words > 1 || is_signed))
+        else {
+            return (words, is_signed);
+        };
+        let ranged = (0..node.operands.len()).filter(|&it| facts.is_ranged(node.operands[it]));
+        let all = ranged.map(|it| facts.operand(id, it)).fold(Interval::point(0), Interval::union);
+        let fits = |range: Interval| range.fits(NARROW, range.min < 0);
+        // Only a division needs more of its operands than of its result.
+        let is_narrow = fits(all) || node.op.division().is_none() && fits(facts.of(id));
+        (if is_narrow { 1 } else { words }, is_signed && all.min < 0)
+    }
+
+    /// The instructions of a node, in its unit. It knows the shapes that narrowing makes.
+    pub fn of(&self, id: NodeId) -> u32 {
         let (body, node) = (self.body, &self.body[id]);
-        let is_extension = |id: NodeId| matches!(body[id].op, Op::Cast(Cast::SExt | Cast::ZExt));
-        let is_word = |&id: &NodeId| is_extension(id) || body.constant_value(id).is_some();
+        let is_known = |facts: &Facts| facts.is_ranged(id) && facts.of(id).as_point().is_some();
         let is_masked = |&id: &NodeId| {
             body[id].op == Op::Binary(Binary::And)
                 && body.constant_value(body[id].operands[1]) == Some(MASK)
         };
-        let is_amdgpu = self.target == Target::Amdgpu;
+        let is_word = |&id: &NodeId| {
+            matches!(body[id].op, Op::Cast(Cast::SExt | Cast::ZExt) | Op::Constant(_))
+        };
+        let words = || self.operands(id).0;
         match (node.op, &node.operands[..]) {
-            (Op::Divide(op), _) => (12 + 4 * u32::from(op.is_signed())) * self.words(id),
-            _ if is_masked(&id) => 0,
+            _ if self.is_folded(id) || is_masked(&id) || self.narrowed.is_some_and(is_known) => 0,
+            (Op::Phi | Op::Freeze | Op::Barrier | Op::Opaque | Op::Call(Callee::Debug), _) => 0,
+            (Op::Cast(Cast::ZExt | Cast::Trunc | Cast::AddressSpace), _) => 0,
+            (op, _) if op.division().is_some() => {
+                let (words, has_sign) = self.operands(id);
+                let is_constant = matches!(op, Op::Binary(_));
+                if is_constant { 4 * words * words } else { (12 + 4 * u32::from(has_sign)) * words }
+            }
             (Op::Binary(Binary::Mul), sides) if sides.iter().any(is_masked) => 1,
             (Op::Binary(Binary::Mul), sides) if sides.iter().all(is_word) => self.multiply,
-            (Op::Binary(Binary::Mul), _) => self.multiply * self.instructions(id),
-            (Op::Cast(Cast::ZExt) | Op::Barrier | Op::Opaque, _) => 0,
+            (Op::Binary(Binary::Mul), _) => self.multiply * (2 * words() - 1),
             // One instruction shifts and adds.
             (Op::Binary(Binary::Add), &[a, _]) if body[a].op == Op::Binary(Binary::Shl) => 0,
-            (Op::Gep(step), &[base, index]) if !self.is_folded(id) => {
+            (Op::Binary(Binary::Shl), _) => 1,
+            (Op::Binary(_) | Op::Select, _) => words(),
+            // One instruction extends a word, scales it and adds it.
+            (Op::Gep(_), [_, index]) if self.target == Target::Nvptx && is_word(index) => 1,
+            (Op::Gep(step), &[base, index]) if self.target == Target::Amdgpu => {
+                let is_extended = body[index].op == Op::Cast(Cast::ZExt);
                 let is_lane_offset =
-                    body[index].op == Op::Cast(Cast::ZExt) && body.types[step].bytes == Some(1);
-                let is_free = is_amdgpu && !body[base].divergent && is_lane_offset;
+                    is_extended && !body[base].divergent && body.types[step].bytes == Some(1);
                 // AMDGPU must clear the upper half of any other.
-                u32::from(!is_free)
-                    + u32::from(!is_free && is_amdgpu && body[index].op == Op::Cast(Cast::ZExt))
+                if is_lane_offset { 0 } else { 1 + u32::from(is_extended) }
             }
-            _ => self.instructions(id),
-        }
-    }
-
-    pub fn instructions(&self, id: NodeId) -> u32 {
-        let words = self.words(id).max(1);
-        let node = &self.body[id];
-        match node.op {
-            _ if self.is_folded(id) => 0,
-            Op::Phi | Op::Freeze | Op::Opaque | Op::Cast(Cast::Trunc | Cast::AddressSpace) => 0,
-            Op::Call(Callee::Debug) => 0,
-            Op::Barrier if self.target == Target::Nvptx => 0,
-            Op::Binary(Binary::Mul) => 2 * words - 1,
-            Op::Binary(Binary::UDiv | Binary::URem | Binary::SDiv | Binary::SRem) => {
-                4 * words * words
+            (Op::Gep(_), [_, indices @ ..]) => {
+                let variables = indices.iter().filter(|&&it| body.constant_value(it).is_none());
+                (variables.count() as u32).max(1) * words()
             }
-            Op::Gep(_) => {
-                let variables = node.operands[1..]
-                    .iter()
-                    .filter(|&&index| self.body.constant_value(index).is_none());
-                (variables.count() as u32).max(1) * words
-            }
-            Op::Binary(Binary::Shl) => 1,
-            Op::Binary(_) | Op::Select | Op::Barrier => words,
             _ => 1,
         }
     }

@@ -5,10 +5,7 @@
 //! and a constant step is folded into its users.
 
 use super::cost::Costs;
-use crate::ir::{Body, LoopId, NodeId, Op, Oracle, Place, Trips};
-
-/// What a loop is taken to run if its trips are not known.
-const ASSUMED_TRIPS: u32 = 4;
+use crate::ir::{Body, LoopId, NodeId, Op, Oracle, Place};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Estimate {
@@ -18,7 +15,7 @@ pub struct Estimate {
     pub loop_instructions: u32,
     /// The instructions that a lane runs, with every branch taken and each loop for its trips.
     pub executed: u64,
-    /// Those of them that the vector unit runs, weighed by their costs.
+    /// Those of them that the vector unit runs.
     pub lane_work: u64,
     /// The same for AMD's scalar unit.
     pub scalar_work: u64,
@@ -26,17 +23,6 @@ pub struct Estimate {
     pub accesses: u64,
     /// The peak of `registers` within each loop.
     pub loop_registers: Vec<u32>,
-}
-
-/// How often each loop's header runs in all.
-fn frequencies(body: &Body, oracle: &dyn Oracle) -> Vec<u32> {
-    let mut found: Vec<u32> = Vec::new();
-    for (index, cycle) in body.cfg.loops.iter().enumerate() {
-        let Trips { exact, most } = oracle.trips(LoopId::new(index));
-        let trips = exact.unwrap_or(most.map_or(ASSUMED_TRIPS, |most| most.min(ASSUMED_TRIPS)));
-        found.push(cycle.parent.map_or(1, |outer| found[outer.index()]).saturating_mul(trips));
-    }
-    found
 }
 
 /// Where the back end will compute each node.
@@ -68,7 +54,7 @@ pub fn estimate(body: &Body, oracle: &dyn Oracle) -> Estimate {
     let cfg = &body.cfg;
     let start = |id: NodeId| places[id.index()].map_or(0, |place| place.before.index());
 
-    let (mut estimate, frequencies) = (Estimate::default(), frequencies(body, oracle));
+    let mut estimate = Estimate::default();
     // The value whose register holds each node.
     let mut holders: Vec<_> = body.ids().collect();
     for &id in order.iter().filter(|&&id| costs.is_folded(id)) {
@@ -77,16 +63,14 @@ pub fn estimate(body: &Body, oracle: &dyn Oracle) -> Estimate {
     let mut ends = vec![0; body.len()];
     for &id in order.iter().filter(|&&id| !costs.is_folded(id)) {
         let place = places[id.index()].expect("an instruction");
-        estimate.instructions += costs.instructions(id);
-        let inner = cfg[place.block].innermost;
-        let frequency = inner.map_or(1, |inner| frequencies[inner.index()]);
-        estimate.executed += u64::from(frequency) * u64::from(costs.instructions(id));
-        estimate.lane_work += u64::from(frequency) * u64::from(costs.lane_work(id));
-        estimate.scalar_work += u64::from(frequency) * u64::from(costs.scalar_work(id));
-        estimate.accesses += u64::from(frequency) * u64::from(costs.passes_l1(id));
-        if inner.is_some() {
-            estimate.loop_instructions += costs.instructions(id);
-        }
+        let (cost, runs) = (costs.of(id), costs.runs(place));
+        let work = runs * u64::from(cost);
+        estimate.instructions += cost;
+        estimate.loop_instructions += cost * u32::from(cfg[place.block].innermost.is_some());
+        estimate.executed += work;
+        *(if costs.is_scalar(id) { &mut estimate.scalar_work } else { &mut estimate.lane_work }) +=
+            work;
+        estimate.accesses += runs * u64::from(costs.passes_l1(id));
         for (index, operand) in body[id].operands.iter().enumerate() {
             let holder = holders[operand.index()];
             let used = if body[id].op == Op::Phi { body.place_of_use(id, index) } else { place };

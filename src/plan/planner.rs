@@ -1,13 +1,18 @@
-//! Makes a function's plans, and numbers them.
+//! Makes a function's plans, each when it is asked for.
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::analysis::Analysis;
-use super::draft::{self, Draft, Promises, Step};
 use super::estimate::{Estimate, estimate};
 use super::faults::{Refusal, protect, refused};
+use super::pipeline::{Pipeline, StateId};
 use super::recipe::{Recipe, STOCK, Wanted};
+use super::rewrites::Aims;
+use super::stage::{Draft, Promises};
+use crate::facts::Facts;
 use crate::ir::{Body, Diff, Oracle};
 use crate::remark::Remark;
 
@@ -21,78 +26,77 @@ pub struct Plan {
     pub recipe: Recipe,
     pub estimate: Estimate,
     pub draft: Rc<Draft>,
+    /// The same for plans that make the same edits.
+    pub edits: u64,
 }
 
-/// A function's plans. Each changes the function, and no two change it in the same way.
+/// A function's plans.
 pub trait Plans {
     fn stock(&self) -> Plan;
 
-    /// Plans 1 to `count`, or as many as there are.
-    fn first(&mut self, count: usize) -> Vec<Plan>;
-
-    /// A name gives the earliest plan that makes the same edits, which may be stock.
+    /// Stock for one that makes no edits.
     fn find(&mut self, wanted: Wanted) -> Option<Plan>;
+
+    /// Those that make edits, in their order, and of several that make the same the first.
+    fn all(&mut self) -> Vec<Plan> {
+        let mut seen = FxHashSet::from_iter([self.stock().edits]);
+        let all = (1..Wanted::names().count()).filter_map(|it| self.find(Wanted::Number(it)));
+        all.filter(|plan| seen.insert(plan.edits)).collect()
+    }
 }
 
-/// Plans are made only when they are asked for, but always in their order: they share one table
-/// of terms, whose numbering decides the order of a sum.
 pub struct Planner<'a> {
     pub analysis: Analysis<'a>,
-    promises: Promises,
-    recipes: Vec<Recipe>,
-    /// For each recipe that has run, the result of its rewrites and the number of its plan.
-    made: Vec<(Rc<Draft>, usize)>,
-    /// The last opening that has run, with its result.
-    opened: Option<(Vec<Step>, Draft)>,
-    /// Indexed by their numbers, with the signatures of their rewrites' edits.
-    plans: Vec<(Plan, u64)>,
-    /// Why some were dropped.
-    refusals: BTreeSet<Refusal>,
+    /// With their numbers.
+    recipes: Vec<(usize, Recipe)>,
+    pipeline: Pipeline<'a>,
+    stock: Plan,
+    /// What the last stage has made of each result of the pipeline.
+    finished: FxHashMap<StateId, Result<Plan, Refusal>>,
 }
 
 impl<'a> Planner<'a> {
-    /// `only` takes the place of the listed recipes.
+    /// `only` takes the place of the listed recipes, as plan 1.
     pub fn new(
-        body: &'a Body,
+        body: &Body,
         oracle: &'a dyn Oracle,
         promises: Promises,
         only: Option<Recipe>,
     ) -> Self {
+        let facts = Rc::new(Facts::new(body, oracle));
         let stock = Plan {
             number: 0,
-            recipe: Recipe { name: STOCK.to_owned(), steps: Vec::new() },
+            recipe: Recipe::stock(),
             estimate: estimate(body, oracle),
-            draft: Rc::new(Draft { body: body.clone(), remarks: Vec::new() }),
+            draft: Rc::new(body.clone().into()),
+            edits: Diff::default().signature(body),
         };
         Self {
-            analysis: Analysis::new(body, oracle, promises.no_wrap),
-            promises,
-            recipes: only.map_or_else(|| Recipe::all(oracle.target()), |recipe| vec![recipe]),
-            made: Vec::new(),
-            opened: None,
-            refusals: BTreeSet::new(),
-            plans: vec![(stock, Diff::default().signature(body))],
+            pipeline: Pipeline::new(facts.clone()),
+            analysis: Analysis { facts, promises },
+            recipes: only.map_or_else(|| Recipe::all(oracle.target()), |recipe| vec![(1, recipe)]),
+            stock,
+            finished: FxHashMap::default(),
         }
     }
 
     /// What kept accesses apart, or plans from being made so far.
     pub fn obstacles(&self) -> Vec<Remark> {
-        let dropped = self.refusals.iter().map(|cause| refused("a plan", cause));
+        let causes: BTreeSet<_> =
+            self.finished.values().filter_map(|it| it.as_ref().err()).collect();
+        let dropped = causes.into_iter().map(|cause| refused("a plan", cause));
         self.analysis.obstacles().into_iter().chain(dropped).collect()
     }
 
     /// What `assume-small-buffers` would save, if it is not given and that is worth saying.
     pub fn advice(&mut self) -> Option<Remark> {
-        let (body, oracle) = (self.analysis.decomposer.body, self.analysis.decomposer.oracle);
-        let recipe = Recipe::all(oracle.target()).into_iter().find(Recipe::has_ranges)?;
-        let work = |small_buffers| {
-            let (analysis, promises) = (
-                &mut Analysis::new(body, oracle, false),
-                Promises { small_buffers, ..Promises::default() },
-            );
-            estimate(&draft::run(analysis, promises, &recipe.steps, None).body, oracle).lane_work
-        };
-        let (without, with) = (!self.promises.small_buffers).then(|| (work(false), work(true)))?;
+        let given = Some(self.analysis.promises).filter(|it| !it.small_buffers)?;
+        let [without, with] = [false, true].map(|small_buffers| {
+            let narrow = Recipe::new("", Aims::NARROW, 0);
+            let state = self.pipeline.run(&narrow, Promises { small_buffers, ..given });
+            let (facts, _) = self.pipeline.get(state);
+            estimate(&facts.body, facts.oracle).lane_work
+        });
         let percent = 100 * without.saturating_sub(with) / without.max(1);
         let message = format!(
             "assume-small-buffers would save about {percent}% of the vector instructions, by an estimate; \
@@ -101,78 +105,44 @@ impl<'a> Planner<'a> {
         (percent >= MIN_ADVISED).then(|| Remark::missed("MayBeLarge", None, message))
     }
 
-    /// False if every recipe has run.
-    fn make_next(&mut self) -> bool {
-        let Some(recipe) = self.recipes.get(self.made.len()) else { return false };
-        // With no promise to waive, it would only make an earlier plan again.
-        let is_twin =
-            |it: &Recipe| it.steps.iter().eq(recipe.steps.iter().filter(|it| !it.waives()));
-        let twin = self.recipes[..self.made.len()].iter().position(is_twin);
-        if let Some(twin) =
-            twin.filter(|_| !self.promises.small_buffers && !self.promises.small_arguments)
-        {
-            self.made.push(self.made[twin].clone());
-            return true;
-        }
-        let basis =
-            self.recipes[..self.made.len()].iter().position(|it| it.steps == recipe.basis());
-        let opening = recipe.opening();
-        if !opening.is_empty() && self.opened.as_ref().is_none_or(|it| it.0 != opening) {
-            let draft = draft::run(&mut self.analysis, self.promises, opening, None);
-            self.opened = Some((opening.to_vec(), draft));
-        }
-        let opened =
-            self.opened.as_ref().filter(|it| it.0 == opening).map(|it| (&it.1, opening.len()));
-        let done = basis
-            .filter(|_| recipe.price() > 0)
-            .map(|index| (&*self.made[index].0, recipe.basis().len()));
-        let draft =
-            Rc::new(draft::run(&mut self.analysis, self.promises, &recipe.steps, done.or(opened)));
-
-        let (original, oracle) = (self.analysis.decomposer.body, self.analysis.decomposer.oracle);
-        let signature = Diff::new(original, &draft.body).signature(&draft.body);
-        let known = self.plans.iter().position(|plan| plan.1 == signature);
-        let number = known.unwrap_or_else(|| {
-            match protect(original, oracle, &draft, self.promises.no_wrap) {
-                Ok(safe) => {
-                    let (number, estimate) = (self.plans.len(), estimate(&safe.body, oracle));
-                    let plan =
-                        Plan { number, recipe: recipe.clone(), estimate, draft: safe.into() };
-                    self.plans.push((plan, signature));
-                    number
-                }
-                Err(cause) => {
-                    self.refusals.insert(cause);
-                    0
-                }
+    /// None if it makes no edits, or they are refused.
+    fn make(&mut self, number: usize, recipe: Recipe) -> Option<Plan> {
+        let Analysis { facts: ref untouched, promises } = self.analysis;
+        let state = self.pipeline.run(&recipe, promises);
+        let plan = self.finished.entry(state).or_insert_with(|| {
+            let (facts, remarks) = self.pipeline.get(state);
+            let edits = Diff::new(&untouched.body, &facts.body).signature(&facts.body);
+            if edits == self.stock.edits {
+                return Ok(self.stock.clone());
             }
+            let draft = Draft { body: Body::clone(&facts.body), remarks: remarks.to_vec() };
+            let draft = Rc::new(protect(untouched, draft, promises.no_wrap)?);
+            Ok(Plan {
+                estimate: estimate(&draft.body, facts.oracle),
+                draft,
+                edits,
+                ..self.stock.clone()
+            })
         });
-        self.made.push((draft, number));
-        true
+        let plan = plan.as_ref().ok().filter(|it| it.edits != self.stock.edits)?;
+        Some(Plan { number, recipe, ..plan.clone() })
     }
 }
 
 impl Plans for Planner<'_> {
     fn stock(&self) -> Plan {
-        self.plans[0].0.clone()
-    }
-
-    fn first(&mut self, count: usize) -> Vec<Plan> {
-        while self.plans.len() <= count && self.make_next() {}
-        self.plans[1..].iter().take(count).map(|plan| plan.0.clone()).collect()
+        self.stock.clone()
     }
 
     fn find(&mut self, wanted: Wanted) -> Option<Plan> {
-        let number = match wanted {
-            Wanted::Name(STOCK) => 0,
-            Wanted::Name(name) => {
-                let index = self.recipes.iter().position(|recipe| recipe.name == name)?;
-                while self.made.len() <= index && self.make_next() {}
-                self.made[index].1
-            }
-            Wanted::Number(number) => number,
+        if matches!(wanted, Wanted::Number(0) | Wanted::Name(STOCK)) {
+            return Some(self.stock());
+        }
+        let is_it = |(number, recipe): &&(usize, Recipe)| match wanted {
+            Wanted::Number(own) => own == *number,
+            Wanted::Name(name) => name == recipe.name,
         };
-        while self.plans.len() <= number && self.make_next() {}
-        Some(self.plans.get(number)?.0.clone())
+        let (number, recipe) = self.recipes.iter().find(is_it)?.clone();
+        Some(self.make(number, recipe).unwrap_or_else(|| self.stock()))
     }
 }

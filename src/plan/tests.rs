@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::group::without_constant_steps;
-use super::list::PLANS;
+use super::addresses::without_constant_steps;
+use super::stage::Stage;
 use super::{Plan, Planner, Plans, Promises, Recipe, Wanted};
+use crate::facts::Facts;
 use crate::ir::fixture::{Fixture, MAX_OFFSET, Machine};
 use crate::ir::{Binary, Body, Flags, NodeId, Op, Trips};
 
@@ -53,8 +54,9 @@ fn siblings_share_one_base() {
 
 #[test]
 fn a_narrow_index_needs_a_flag_or_the_promise() {
-    let groups =
-        |flags, promised| planner(&siblings(32, flags, &[8, 16]), promised).analysis.groups.len();
+    let groups = |flags, promised| {
+        planner(&siblings(32, flags, &[8, 16]), promised).analysis.groups().1.len()
+    };
     assert_eq!(groups(Flags::empty(), false), 2);
     assert_eq!(groups(Flags::NUW, false), 2);
     assert_eq!(groups(Flags::NSW, false), 1);
@@ -75,7 +77,7 @@ fn an_index_that_may_wrap_is_reported() {
 fn a_window_ends_at_the_largest_offset() {
     let windows = |last| {
         let machine = siblings(64, Flags::empty(), &[0, 8, last]);
-        planner(&machine, false).analysis.groups[0].windows(&machine, 0).len()
+        planner(&machine, false).analysis.groups().1[0].windows(&machine, 0).len()
     };
     assert_eq!(windows(MAX_OFFSET), 1);
     assert_eq!(windows(MAX_OFFSET + 1), 2);
@@ -91,12 +93,12 @@ fn no_group_spans_a_loop() {
     function.repeat(|_| ());
     function.load(address);
     let machine = function.finish();
-    let groups = planner(&machine, false).analysis.groups;
+    let groups = planner(&machine, false).analysis.groups().1;
     assert_eq!(groups.iter().map(|group| group.members.len()).collect::<Vec<_>>(), [2, 1]);
 }
 
-#[test]
-fn recomputing_trades_loop_instructions_for_registers() {
+/// A loop that loads from addresses which are computed before it.
+fn hoisted_addresses() -> Machine {
     let mut function = Fixture::default();
     let (pointer, lane) = (function.pointer(), function.lane(64));
     let hoisted = [16, 32, 48, 64].map(|bits| {
@@ -104,7 +106,12 @@ fn recomputing_trades_loop_instructions_for_registers() {
         function.gep(pointer, index)
     });
     function.repeat(|function| hoisted.map(|address| function.load(address)));
-    let machine = function.finish();
+    function.finish()
+}
+
+#[test]
+fn recomputing_trades_loop_instructions_for_registers() {
+    let machine = hoisted_addresses();
     let mut planner = planner(&machine, false);
     let plan = named(&mut planner, "share+rows+recompute16");
     assert!(plan.estimate.registers < planner.stock().estimate.registers);
@@ -115,50 +122,59 @@ fn recomputing_trades_loop_instructions_for_registers() {
 
 #[test]
 fn a_function_without_accesses_has_no_plan() {
-    assert!(planner(&siblings(64, Flags::empty(), &[]), false).first(1).is_empty());
+    assert!(planner(&siblings(64, Flags::empty(), &[]), false).all().is_empty());
 }
 
 #[test]
 fn names_keep_their_order() {
-    let released = "share+rows share+rows+recompute2 share+rows+recompute4 share+rows+recompute16 \
-        rebuild+rows share share+rows+scalar rebuild+rows+recompute2 share+rows+scalar+recompute4";
+    let released = "stock share+rows share+rows+recompute2 share+rows+recompute4 share+rows+recompute16 \
+        rebuild+rows share share+rows+scalar rebuild+rows+recompute2 share+rows+scalar+recompute4 \
+        narrow narrow+rows narrow+scalar narrow+guard once+rows flags narrow+guard+unpromised \
+        narrow+rows+recompute4";
     let released: Vec<_> = released.split(' ').collect();
-    assert_eq!(PLANS.iter().map(|plan| plan.0).take(released.len()).collect::<Vec<_>>(), released);
+    assert_eq!(Wanted::names().take(released.len()).collect::<Vec<_>>(), released);
 }
 
 #[test]
-fn a_name_gives_the_plan_that_makes_the_same_edits() {
+fn a_plan_keeps_its_number_and_only_distinct_ones_are_listed() {
     let machine = siblings(64, Flags::empty(), &[8, 16, 24]);
     let mut planner = planner(&machine, false);
-    assert_eq!(named(&mut planner, "share+rows+recompute4").number, 1);
-    assert_eq!(named(&mut planner, "rebuild+rows").number, 2);
-    assert_eq!(named(&mut planner, "stock").number, 0);
+    let names = ["share+rows+recompute4", "rebuild+rows", "flags", "stock"];
+    assert_eq!(names.map(|name| named(&mut planner, name).number), [3, 5, 0, 0]);
+    assert_eq!(planner.all().iter().map(|plan| plan.number).collect::<Vec<_>>(), [1, 5]);
 }
 
 #[test]
-fn a_rewrite_runs_on_the_result_of_another() {
-    let machine = siblings(64, Flags::empty(), &[8, 16, 24]);
-    let base_after = |rewrites| {
-        let plan =
-            Planner::new(&machine.body, &machine, Promises::default(), Recipe::parse(rewrites))
-                .first(1);
-        let body = &plan[0].draft.body;
-        assert_eq!(bases(body), 1);
-        let base = without_constant_steps(body, addresses(body).next().unwrap());
-        body[body[base].operands[1]].op
-    };
-    assert_eq!(base_after("share+checks"), Op::Binary(Binary::Add));
-    assert_eq!(base_after("share+checks+rebuild"), Op::Argument);
+fn a_plan_is_the_same_alone_and_after_the_others() {
+    let machine = hoisted_addresses();
+    let mut together = planner(&machine, false);
+    assert!(!together.all().is_empty());
+    for name in Wanted::names() {
+        let [alone, after] =
+            [&mut planner(&machine, false), &mut together].map(|it| named(it, name));
+        assert_eq!((alone.number, alone.edits), (after.number, after.edits), "{name}");
+    }
+}
+
+#[test]
+fn rewrites_run_in_the_order_of_the_pipeline() {
+    let described = |list| Recipe::parse(list).unwrap().to_string();
+    assert_eq!(described("narrow+share+guard"), "test the sizes, share bases, narrow indices");
+    assert_eq!(
+        ["shear", "share2", "recompute", "recompute0", "share+"].map(Recipe::parse),
+        [const { None }; 5]
+    );
 }
 
 #[test]
 fn the_promise_covers_only_the_untouched_function() {
-    let machine = siblings(32, Flags::empty(), &[8, 16]);
-    let count = |rewrites| {
-        let promises = Promises { no_wrap: true, ..Promises::default() };
-        Planner::new(&machine.body, &machine, promises, Recipe::parse(rewrites)).first(1).len()
-    };
-    assert_eq!((count("share+checks"), count("checks+share")), (1, 0));
+    let machine = siblings(32, Flags::NUW, &[8, 16]);
+    let facts = Facts::new(&machine.body, &machine);
+    let stage = Stage::new(&facts, Promises { no_wrap: true, ..Promises::default() });
+    let mut edited = machine.body.clone();
+    assert!(stage.after(edited.clone(), |stage| stage.promises.no_wrap));
+    edited.drop_flags(NodeId::new(0));
+    assert!(!stage.after(edited, |stage| stage.promises.no_wrap));
 }
 
 #[test]

@@ -3,8 +3,8 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::gep::{Gep, Step};
-use crate::address::Interval;
 use crate::emit::flags;
+use crate::facts::Interval;
 use crate::ir::{Body, Flags, NodeId, Shape, TypeId, wrap};
 
 type Steps = SmallVec<[Step; 2]>;
@@ -31,7 +31,7 @@ pub fn sum(body: &mut Body, inner: &Gep, outer: &Gep) -> Gep {
         None => byte_offset(body, inner.base, bytes, Flags::empty()),
     };
     let tail: Vec<_> = sum.steps.iter().map(Step::bytes).collect();
-    sum.flags = flags::merged(&inner.walk(), 0, &tail, &outer.walk(), false);
+    sum.flags = flags::merged(&inner.route(), 0, &tail, &outer.route(), false);
     sum
 }
 
@@ -51,7 +51,7 @@ pub fn absorb(body: &mut Body, inner: &Gep, outer: &Gep) -> Option<Gep> {
     let tail = descend(body, head.last()?.ty, bytes, old_tail, source.width)?;
     let tail_bytes: Vec<_> = tail.iter().map(Step::bytes).collect();
     let flags =
-        flags::merged(&source.walk(), kept, &tail_bytes, &constant.walk(), inner.is_constant());
+        flags::merged(&source.route(), kept, &tail_bytes, &constant.route(), inner.is_constant());
     let steps = head.iter().copied().chain(tail).collect();
     Some(Gep { base: inner.base, steps, flags, ..*source })
 }

@@ -2,8 +2,9 @@
 
 use smallvec::SmallVec;
 
-use crate::address::{Decomposer, Interval};
-use crate::emit::flags::Walk;
+use crate::address::Decomposer;
+use crate::emit::flags::Route;
+use crate::facts::Interval;
 use crate::ir::{Body, Flags, NodeId, Op, Shape, TypeId, wrap};
 
 /// One index, and the bytes that it adds: `count * stride`.
@@ -118,8 +119,8 @@ impl Gep {
         self.is_constant() && self.trailing_bytes() == 0
     }
 
-    pub fn walk(&self) -> Walk {
-        Walk::new(self.width, self.flags, self.steps.iter().map(Step::bounds))
+    pub fn route(&self) -> Route {
+        Route::new(self.width, self.flags, self.steps.iter().map(Step::bounds))
     }
 
     /// The pointer, computed just before the GEP `origin`.
@@ -136,13 +137,13 @@ impl Gep {
     }
 }
 
-/// Bounds on an index's signed value: the tighter of its form's and LLVM's. They are one point
+/// Bounds on an index's signed value: the tighter of its form's and its range. They are one point
 /// only if the form is constant.
 fn bounds(decomposer: &mut Decomposer, index: NodeId) -> Interval {
     if let Some(value) = decomposer.form(index).as_constant() {
         return Interval::point(value);
     }
-    let known = Interval::from(decomposer.oracle.facts(index));
+    let known = decomposer.facts.of(index);
     let form = decomposer.exact(index, true);
     let own = decomposer.terms.bounds(&form).unwrap_or(known);
     let both = Interval { min: known.min.max(own.min), max: known.max.min(own.max) };

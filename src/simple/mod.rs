@@ -1,7 +1,7 @@
 //! Three rewrites of single GEPs and chains of them, for any target.
 //!
 //! A GEP adds the sum of its steps to its base, modulo 2^width. Without flags, any other steps
-//! with that sum give the same pointer, with the same provenance. `rewrite::flags` says which
+//! with that sum give the same pointer, with the same provenance. `emit::flags` says which
 //! flags come along.
 
 mod constant;

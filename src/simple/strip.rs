@@ -30,7 +30,7 @@ impl View {
 
 /// How a view follows from views of its instruction's operands, up to a constant.
 #[derive(Clone, Copy)]
-enum Rule {
+enum Spelling {
     Same(View),
     Sum(View, View),
     Difference(View, View),
@@ -38,22 +38,22 @@ enum Rule {
     Scaled(View, Binary, i128),
 }
 
-impl Rule {
+impl Spelling {
     fn inputs(self) -> impl Iterator<Item = View> {
         let (first, second) = match self {
-            Rule::Same(a) | Rule::Scaled(a, ..) => (a, None),
-            Rule::Sum(a, b) | Rule::Difference(a, b) => (a, Some(b)),
+            Spelling::Same(a) | Spelling::Scaled(a, ..) => (a, None),
+            Spelling::Sum(a, b) | Spelling::Difference(a, b) => (a, Some(b)),
         };
         std::iter::once(first).chain(second)
     }
 
     fn form(self, decomposer: &mut Decomposer) -> Form {
         match self {
-            Rule::Same(a) => a.form(decomposer),
-            Rule::Sum(a, b) => a.form(decomposer).plus(1, &b.form(decomposer)),
-            Rule::Difference(a, b) => a.form(decomposer).plus(-1, &b.form(decomposer)),
-            Rule::Scaled(a, Binary::Shl, bits) => a.form(decomposer).scaled(1 << bits),
-            Rule::Scaled(a, _, factor) => a.form(decomposer).scaled(factor),
+            Spelling::Same(a) => a.form(decomposer),
+            Spelling::Sum(a, b) => a.form(decomposer).plus(1, &b.form(decomposer)),
+            Spelling::Difference(a, b) => a.form(decomposer).plus(-1, &b.form(decomposer)),
+            Spelling::Scaled(a, Binary::Shl, bits) => a.form(decomposer).scaled(1 << bits),
+            Spelling::Scaled(a, _, factor) => a.form(decomposer).scaled(factor),
         }
     }
 }
@@ -67,7 +67,7 @@ pub struct Stripper<'a, 'b> {
 
 impl<'a, 'b> Stripper<'a, 'b> {
     pub fn new(decomposer: &'a mut Decomposer<'b>) -> Self {
-        let builder = Builder::new(decomposer.body, decomposer.oracle);
+        let builder = Builder::new(decomposer.facts);
         Self { decomposer, builder, stripped: FxHashMap::default() }
     }
 
@@ -105,7 +105,7 @@ impl<'a, 'b> Stripper<'a, 'b> {
     }
 
     /// None if the view has no offset, is nothing else, or fits no guess.
-    fn rule(&mut self, view: View) -> Option<Rule> {
+    fn rule(&mut self, view: View) -> Option<Spelling> {
         let form = view.form(self.decomposer);
         let is_instruction = self.decomposer.body[view.node].place.is_some();
         if form.offset == 0 || form.terms.is_empty() || !is_instruction {
@@ -116,39 +116,41 @@ impl<'a, 'b> Stripper<'a, 'b> {
         })
     }
 
-    fn guess(&mut self, view: View) -> Option<Rule> {
+    fn guess(&mut self, view: View) -> Option<Spelling> {
         let body = self.decomposer.body;
         let node = &body[view.node];
         let operand = |index: usize| View { node: node.operands[index], ..view };
         let mut constant = |index| operand(index).form(self.decomposer).as_constant();
         Some(match node.op {
-            Op::Cast(_) => Rule::Same(operand(0)),
+            Op::Cast(_) => Spelling::Same(operand(0)),
             // ~x is -1 - x.
             Op::Binary(Binary::Xor) if body.constant_value(node.operands[1]) == Some(-1) => {
-                Rule::Difference(operand(1), operand(0))
+                Spelling::Difference(operand(1), operand(0))
             }
-            Op::Binary(Binary::Add | Binary::Or | Binary::Xor) => Rule::Sum(operand(0), operand(1)),
-            Op::Binary(Binary::Sub) => Rule::Difference(operand(0), operand(1)),
+            Op::Binary(Binary::Add | Binary::Or | Binary::Xor) => {
+                Spelling::Sum(operand(0), operand(1))
+            }
+            Op::Binary(Binary::Sub) => Spelling::Difference(operand(0), operand(1)),
             Op::Binary(Binary::Mul) => match constant(1) {
-                Some(factor) => Rule::Scaled(operand(0), Binary::Mul, factor),
-                None => Rule::Scaled(operand(1), Binary::Mul, constant(0)?),
+                Some(factor) => Spelling::Scaled(operand(0), Binary::Mul, factor),
+                None => Spelling::Scaled(operand(1), Binary::Mul, constant(0)?),
             },
             Op::Binary(Binary::Shl) => {
                 let bits = constant(1).filter(|bits| (0..view.width.into()).contains(bits))?;
-                Rule::Scaled(operand(0), Binary::Shl, bits)
+                Spelling::Scaled(operand(0), Binary::Shl, bits)
             }
             _ => return None,
         })
     }
 
-    fn apply(&mut self, rule: Rule, view: View) -> NodeId {
+    fn apply(&mut self, rule: Spelling, view: View) -> NodeId {
         let place = self.decomposer.body.place(view.node);
         let zero = self.builder.body.constant(view.width, 0);
         let (op, a, b) = match rule {
-            Rule::Same(a) => return self.value(a, place),
-            Rule::Sum(a, b) => (Binary::Add, self.value(a, place), self.value(b, place)),
-            Rule::Difference(a, b) => (Binary::Sub, self.value(a, place), self.value(b, place)),
-            Rule::Scaled(a, op, by) => {
+            Spelling::Same(a) => return self.value(a, place),
+            Spelling::Sum(a, b) => (Binary::Add, self.value(a, place), self.value(b, place)),
+            Spelling::Difference(a, b) => (Binary::Sub, self.value(a, place), self.value(b, place)),
+            Spelling::Scaled(a, op, by) => {
                 (op, self.value(a, place), self.builder.body.constant(view.width, by))
             }
         };

@@ -1,13 +1,13 @@
 //! The array that an address is in, by the type that its root was declared with.
 
-use super::{Shape, coefficients, constant, gcd};
+use super::{ArrayShape, coefficients, constant, gcd};
 use crate::address::{Decomposer, EXACT, Form};
 use crate::ir::{self, Declaration, Limit, TypeId, Types};
 
 pub struct Array {
     /// In bytes from the root. It has terms if the array is in an element of another.
     pub start: Form,
-    pub shape: Shape,
+    pub shape: ArrayShape,
 }
 
 /// The lengths of the arrays that a type directly nests, and their element. A struct that only
@@ -85,7 +85,7 @@ fn find_in(
             lengths.split_first().filter(|_| !is_untyped && !lengths[1..].contains(&0))
         {
             let extents = inner.iter().map(|&length| constant(length.into())).collect();
-            let shape = Shape {
+            let shape = ArrayShape {
                 outermost: Some(outermost).filter(|&length| length > 0),
                 extents,
                 element: stride,
@@ -132,7 +132,7 @@ pub fn find(
 }
 
 /// The shape with smaller elements, if an access steps by less than one.
-pub fn refined(mut shape: Shape, forms: &[&Form]) -> Shape {
+pub fn refined(mut shape: ArrayShape, forms: &[&Form]) -> ArrayShape {
     let element = forms.iter().flat_map(|form| coefficients(form)).fold(shape.element, gcd);
     let parts = shape.element / element;
     match shape.extents.last_mut() {
@@ -141,5 +141,5 @@ pub fn refined(mut shape: Shape, forms: &[&Form]) -> Shape {
             shape.outermost = shape.outermost.and_then(|length| length.checked_mul(parts as u64))
         }
     }
-    Shape { element, ..shape }
+    ArrayShape { element, ..shape }
 }

@@ -3,11 +3,12 @@
 //! GEPs, sums and constant factors are all taken apart alike, so their types and their grouping
 //! don't matter. Each that might wrap is noted, to be judged once the shape is known.
 
-use super::range::MAX_WIDTH;
+use super::proof::MAX_WIDTH;
 use super::variation::Varies;
-use super::{Recovery, Reference, Shape, constant};
-use crate::address::counter::{Counter, ends, tests_to_go_on};
-use crate::address::{EXACT, Form, Interval, Term, TermId};
+use super::{ArrayShape, Recovery, Reference, constant};
+use crate::address::{EXACT, Form, Term, TermId};
+use crate::facts::Interval;
+use crate::facts::counter::{Counter, ends, tests_to_go_on};
 use crate::ir::{Binary, BlockId, Body, Cast, Flags, Limit, NodeId, Op, Place, Stride, low_bits};
 
 /// The largest constant that may be added to the outermost subscript with no flag.
@@ -125,20 +126,14 @@ impl Recovery<'_, '_> {
     fn times_trips(&mut self, step: &Form, header: BlockId) -> Option<Form> {
         let body = self.decomposer.body;
         self.is_fixed_in(step, header).then_some(())?;
-        let phis = body.cfg[header]
-            .nodes
-            .clone()
-            .map(NodeId::new)
-            .take_while(|&id| body[id].op == Op::Phi);
-        let counted = phis.take(Limit::Terms.most()).find_map(|phi| {
-            // One that the loop does not test may be poison.
-            let counter =
-                Counter::of(body, phi).filter(|counter| is_tested(body, header, counter.next))?;
+        // One that the loop does not test may be poison.
+        let counters = Counter::all(body, header).take(Limit::Terms.most());
+        let counted = counters.filter(|it| is_tested(body, header, it.next)).find_map(|counter| {
             let sign =
                 self.exact_step(&counter)?.as_constant().filter(|step| matches!(step, 1 | -1))?;
             Some(
                 self.decomposer
-                    .exact(phi, true)
+                    .exact(counter.phi, true)
                     .plus(-1, &self.decomposer.exact(counter.start, true))
                     .scaled(sign),
             )
@@ -290,7 +285,7 @@ impl Recovery<'_, '_> {
     ///
     /// Turning it into bytes is no part of that, and neither is adding an inner subscript or a few
     /// rows: LLVM drops those flags when it splits a GEP.
-    pub(super) fn cannot_wrap(&mut self, flat: &Flat, shape: &Shape, place: Place) -> bool {
+    pub(super) fn cannot_wrap(&mut self, flat: &Flat, shape: &ArrayShape, place: Place) -> bool {
         let most = Interval::signed(flat.width).max;
         let limit = Interval { min: -most, max: most }.mul(Interval::point(shape.element));
         let is_small = |this: &mut Self, bytes: &Form| {
@@ -320,7 +315,7 @@ impl Recovery<'_, '_> {
     }
 
     /// Whether some bytes add at most a small constant to the outermost subscript.
-    fn is_inner(&mut self, bytes: &Form, shape: &Shape) -> bool {
+    fn is_inner(&mut self, bytes: &Form, shape: &ArrayShape) -> bool {
         let mut rest = self.divide(bytes, &constant(shape.element), false).quotient;
         for extent in shape.extents.iter().rev() {
             rest = self.divide(&rest, extent, false).quotient;

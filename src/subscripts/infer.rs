@@ -7,7 +7,7 @@ use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::variation::Varies;
-use super::{Recovery, Shape, coefficients, constant, gcd};
+use super::{ArrayShape, Recovery, coefficients, constant, gcd};
 use crate::address::{EXACT, Form, TermId};
 
 /// The size taken for an element that only inline asm accesses.
@@ -19,7 +19,11 @@ const MAX_CANDIDATES: usize = 8;
 type Factors = SmallVec<[TermId; 2]>;
 
 impl Recovery<'_, '_> {
-    pub(super) fn infer(&mut self, bytes: &[&Form], sizes: impl Iterator<Item = u64>) -> Shape {
+    pub(super) fn infer(
+        &mut self,
+        bytes: &[&Form],
+        sizes: impl Iterator<Item = u64>,
+    ) -> ArrayShape {
         let size = Some(sizes.map(i128::from).fold(0, gcd))
             .filter(|&size| size > 0)
             .unwrap_or(WIDEST_ACCESS);
@@ -49,7 +53,7 @@ impl Recovery<'_, '_> {
             extents = self.constant_extents(&indices);
         }
         extents.reverse();
-        Shape { outermost: None, extents, element }
+        ArrayShape { outermost: None, extents, element }
     }
 
     /// Innermost first. A stride divides every larger step, and some access steps on both sides of it.

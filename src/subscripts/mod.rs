@@ -5,13 +5,13 @@
 //! ```
 //!
 //! Subscripts are the quotients and remainders of the address by the extents, so they multiply
-//! out to it whatever the shape is. The shape is a guess, and only `range` proves anything.
+//! out to it whatever the shape is. The shape is a guess, and only `proof` proves anything.
 
 mod declared;
 mod divide;
 mod flat;
 mod infer;
-mod range;
+mod proof;
 mod variation;
 
 use indexmap::IndexMap;
@@ -20,7 +20,7 @@ use rustc_hash::FxBuildHasher;
 use crate::address::{Decomposer, EXACT, Form, gcd};
 use crate::ir::{NodeId, Place};
 use flat::Flat;
-use range::Known;
+use proof::Known;
 use variation::Variation;
 
 /// An access, as far as its subscripts depend on it.
@@ -34,7 +34,7 @@ pub struct Reference {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Shape {
+pub struct ArrayShape {
     pub outermost: Option<u64>,
     /// The other extents, outermost first.
     pub extents: Vec<Form>,
@@ -46,7 +46,7 @@ pub struct Shape {
 pub struct Subscripts {
     pub root: NodeId,
     pub start: Form,
-    pub shape: Shape,
+    pub shape: ArrayShape,
     pub indices: Vec<Form>,
     pub is_proved: bool,
 }
@@ -126,7 +126,7 @@ impl<'a, 'b> Recovery<'a, 'b> {
         flat: &Flat,
         bytes: &Form,
         start: &Form,
-        shape: &Shape,
+        shape: &ArrayShape,
         place: Place,
     ) -> Subscripts {
         let within = bytes.offset.rem_euclid(shape.element);
@@ -156,7 +156,7 @@ impl<'a, 'b> Recovery<'a, 'b> {
     }
 }
 
-impl Shape {
+impl ArrayShape {
     /// For example `[?][%m] x 4 bytes`.
     pub fn spell(&self, decomposer: &Decomposer) -> String {
         let outermost = self.outermost.map_or("?".to_owned(), |extent| extent.to_string());

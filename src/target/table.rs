@@ -90,7 +90,7 @@ const RDNA3_TIMING: Timing = Timing { double: 34, ..RDNA_TIMING };
 /// - An H200 at 1.98 GHz starts 1.6 blocks a nanosecond, however small (`gpu-small-kernels/h200.txt`).
 const NVIDIA_TIMING: Timing = Timing {
     pass: 1,
-    multiply: 4,
+    multiply: 1,
     wide_shift: 1,
     transcendental: 8,
     double: 64,

@@ -28,7 +28,9 @@ fn explain(Task { function, parameters, .. }: &Task, decided: &mut Decided) {
     let mut all = Vec::new();
     if function.wants_missed_remarks() {
         // An earlier outcome may have spared making the plans, of which some may be dropped.
-        planning.planner.first(if was_for_trials(decision, parameters) { usize::MAX } else { 0 });
+        if was_for_trials(decision, parameters) {
+            planning.planner.all();
+        }
         all = planning.missed();
     }
     all.extend(plan.draft.remarks.iter().cloned().chain(outcome));
@@ -64,9 +66,7 @@ pub fn print(task: &Task) {
     let planner = &mut planning.planner;
     let mut text =
         format!("gepsink for {}:\n{}", function.name(), planner.analysis.describe_groups());
-    for Plan { number, recipe, estimate, .. } in
-        [vec![planner.stock()], planner.first(usize::MAX)].concat()
-    {
+    for Plan { number, recipe, estimate, .. } in [vec![planner.stock()], planner.all()].concat() {
         let Estimate { registers, instructions, loop_instructions, executed, .. } = estimate;
         let name = if number > 0 { format!(" [{}]", recipe.name) } else { String::new() };
         writeln!(

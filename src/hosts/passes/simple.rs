@@ -2,9 +2,10 @@
 
 use crate::address::{Decomposer, Options};
 use crate::emit::cross_lane::Exposed;
+use crate::facts::Facts;
 use crate::ir::{Body, Flags, Target};
 use crate::llvm::{Function, Mirror, sink_is_disabled};
-use crate::plan::{Draft, protect, refused};
+use crate::plan::{protect, refused};
 use crate::simple;
 
 pub fn sink(function: &Function) -> bool {
@@ -33,8 +34,9 @@ fn mirror<'a>(function: &'a Function) -> Option<Mirror<'a>> {
 
 fn run(function: &Function, rewrite: fn(&mut Decomposer) -> Body) -> bool {
     let Some(mirror) = mirror(function) else { return false };
-    let body = rewrite(&mut Decomposer::new(&mirror.body, &mirror, Options::default()));
-    match protect(&mirror.body, &mirror, &Draft { body, remarks: Vec::new() }, false) {
+    let facts = &Facts::new(&mirror.body, &mirror);
+    let body = rewrite(&mut Decomposer::new(facts, Options::default()));
+    match protect(facts, body.into(), false) {
         Ok(safe) => {
             safe.remarks.iter().for_each(|remark| mirror.remark(remark));
             mirror.apply(&safe.body)

@@ -146,7 +146,7 @@ fn choose_for(function: &Function, request: &KernelRequest) -> Result<(), String
         }
         // That is how the autotuner asks which plans there are.
         Some((mut planning, _)) if parameters.plan() == Some(Wanted::Number(0)) => {
-            plans = planning.planner.first(usize::MAX).iter().map(|it| it.number).collect()
+            plans = planning.planner.all().iter().map(|it| it.number).collect()
         }
         _ => {}
     }

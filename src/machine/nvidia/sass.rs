@@ -71,13 +71,11 @@ fn registers_named(operands: &str) -> u32 {
     named.max().map_or(0, |highest| u32::from(highest) + 1)
 }
 
-/// All the instructions, and those on a cycle. A branch whose targets are unknown is taken to go on,
-/// as is a label with no code.
+/// All the instructions, and those on a cycle. A branch whose targets are unknown is taken to go on.
 fn count(flow: &Flow) -> Figures {
     let successors = |number: usize| {
         let block = &flow.blocks[number];
-        let goes_on =
-            (block.is_indirect || block.events.is_empty()) && number + 1 < flow.blocks.len();
+        let goes_on = block.is_indirect && number + 1 < flow.blocks.len();
         flow.successors(number).chain(goes_on.then_some(number + 1))
     };
     let mut counts = Figures::default();
@@ -115,7 +113,7 @@ impl<'a> Listing<'a> {
                         opcode.starts_with("BRA") && !is_guarded && !operands.contains(',');
                     listing.is_complete = label.take().is_some_and(|it| is_jump && is_own(it));
                     listing.flow.last().instructions += u32::from(!listing.is_complete);
-                    if listing.is_complete && lines[number - 1].ends_with(':') {
+                    if listing.is_complete {
                         continue;
                     }
                 } else if opcode == "NOP" && listing.flow.last().events.is_empty() {

@@ -33,7 +33,10 @@ pub fn protect(sight: &Sight, shield: &mut Shield) {
         body[if is_cast { body[id].operands[0] } else { id }].op == Op::Call(Callee::ThreadId)
     };
     let is_wanted = |&id: &NodeId| {
-        sight.is_integer(id) && sight.width(id) > 1 && body[id].divergent && sight.has_changed(id)
+        sight.is_integer(id)
+            && sight.width(id) > 1
+            && body[id].divergent
+            && sight.facts.is_touched(id)
     };
     for id in sight.with_op(is_bitwise).filter(is_wanted) {
         let sides = &body[id].operands;

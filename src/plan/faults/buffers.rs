@@ -15,12 +15,12 @@
 //! no term is negative, so no sum wraps that subtracts nothing.
 
 use super::{Shield, Sight};
+use crate::facts::{NARROW, as_unsigned};
 use crate::ir::{Binary, Callee, Flags, NodeId, Op};
-use crate::range::{NARROW, as_unsigned};
 
 pub fn protect(sight: &Sight, shield: &mut Shield) {
     let body = sight.body;
-    for &call in sight.order.iter().filter(|&&id| body[id].flags.contains(Flags::BUFFER)) {
+    for &call in sight.facts.order.iter().filter(|&&id| body[id].flags.contains(Flags::BUFFER)) {
         let (node, count, place) = (&body[call], body[call].operands.len(), body.place(call));
         let is_raw = node.op == Op::Call(Callee::Buffer);
         let may_be_atomic = !is_raw || count > 4;
@@ -61,7 +61,7 @@ fn last_step(sight: &Sight, offset: NodeId) -> Option<(NodeId, i128)> {
 /// The largest unsigned value of a sum's base. A signed range can't tell that of a masked one.
 fn most(sight: &Sight, sum: NodeId) -> i128 {
     let base = sight.body[sum].operands[0];
-    let most = |user, index| as_unsigned(sight.operand(user, index), NARROW).max;
+    let most = |user, index| as_unsigned(sight.facts.operand(user, index), NARROW).max;
     match sight.body[base].op {
         Op::Select => most(base, 1).max(most(base, 2)),
         _ => most(sum, 0),

@@ -12,9 +12,9 @@
 //! another way, unless the function is compiled for size.
 
 use super::{Shield, Sight};
-use crate::address::Interval;
-use crate::ir::{Binary, NodeId, Oracle};
-use crate::range::{NARROW, WIDE};
+use crate::facts::Interval;
+use crate::facts::{NARROW, WIDE};
+use crate::ir::{Binary, NodeId};
 
 /// Floats divide these exactly, by any divisor.
 const EXACT: Interval = Interval { min: -(1 << 22), max: (1 << 22) - 1 };
@@ -57,7 +57,7 @@ fn may_go_wrong(sight: &Sight, id: NodeId, op: Binary) -> bool {
     if sight.body.constant_value(operands[1]).is_some_and(is_quick) {
         return false;
     }
-    let [a, b] = [0, 1].map(|index| sight.operand(id, index));
+    let [a, b] = [0, 1].map(|index| sight.facts.operand(id, index));
     let is_exact = match op {
         Binary::SDiv => EXACT.contains(a) && (a.min >= 0 || !b.contains(Interval::point(-1))),
         Binary::SRem => EXACT.contains(a),

@@ -14,7 +14,7 @@
 use indexmap::{IndexMap, IndexSet};
 
 use super::{Shield, Sight};
-use crate::address::Interval;
+use crate::facts::Interval;
 use crate::ir::{Binary, Cast, Flags, NodeId, Op};
 
 pub fn protect(sight: &Sight, shield: &mut Shield) {
@@ -25,7 +25,7 @@ pub fn protect(sight: &Sight, shield: &mut Shield) {
     // Each user, with the operand that it extends.
     let mut hidden = IndexSet::new();
     for id in
-        sight.with_op(is_extension).filter(|&id| sight.is_integer(id) && sight.has_changed(id))
+        sight.with_op(is_extension).filter(|&id| sight.is_integer(id) && sight.facts.is_touched(id))
     {
         let narrow = body[id].operands[0];
         if is_index[id.index()] && cuts_a_sum(sight, narrow) {
@@ -53,7 +53,7 @@ pub fn protect(sight: &Sight, shield: &mut Shield) {
                 continue;
             }
             let is_signed = body[user].op != Op::Cast(Cast::ZExt);
-            let index = Index { gep, used: (user, at), narrow, is_signed };
+            let index = Extended { gep, used: (user, at), narrow, is_signed };
             if index.has_changed(sight) && is_split_wrongly(sight, index) {
                 hidden.insert(index.used);
             }
@@ -71,7 +71,7 @@ pub fn protect(sight: &Sight, shield: &mut Shield) {
 
 /// An index that is narrower than its GEP.
 #[derive(Clone, Copy)]
-struct Index {
+struct Extended {
     gep: NodeId,
     /// The extension or the GEP, and which of its operands is `narrow`.
     used: (NodeId, usize),
@@ -79,7 +79,7 @@ struct Index {
     is_signed: bool,
 }
 
-impl Index {
+impl Extended {
     fn has_changed(&self, sight: &Sight) -> bool {
         let (user, at) = self.used;
         let is_as_before = |id: NodeId, position: usize| {
@@ -87,7 +87,9 @@ impl Index {
             before == Some(sight.body[id].operands[position])
         };
         let last = sight.body[self.gep].operands.len() - 1;
-        sight.has_changed(self.narrow) || !is_as_before(user, at) || !is_as_before(self.gep, last)
+        sight.facts.is_touched(self.narrow)
+            || !is_as_before(user, at)
+            || !is_as_before(self.gep, last)
     }
 }
 
@@ -102,11 +104,11 @@ fn cuts_a_sum(sight: &Sight, narrow: NodeId) -> bool {
 }
 
 /// The split is right if the sum does not wrap, which it can only where it ends near its least value.
-fn is_split_wrongly(sight: &Sight, Index { gep, narrow, is_signed, .. }: Index) -> bool {
+fn is_split_wrongly(sight: &Sight, Extended { gep, narrow, is_signed, .. }: Extended) -> bool {
     let (body, node) = (sight.body, &sight.body[narrow]);
     let is_sum = node.op == Op::Binary(Binary::Add) && !node.flags.contains(Flags::NSW);
     let least = Interval::signed(sight.width(narrow)).min;
-    let may_wrap = |constant: i128| constant > 0 && sight.range(narrow).min < least + constant;
+    let may_wrap = |constant: i128| constant > 0 && sight.facts.of(narrow).min < least + constant;
     is_signed
         && is_sum
         && body[gep].flags.contains(Flags::INBOUNDS)
@@ -114,10 +116,10 @@ fn is_split_wrongly(sight: &Sight, Index { gep, narrow, is_signed, .. }: Index) 
 }
 
 /// Whether GEPs of one pointer have different elements, or signed indices whose difference may wrap.
-fn are_confused(sight: &Sight, family: &[Index]) -> bool {
+fn are_confused(sight: &Sight, family: &[Extended]) -> bool {
     let first = family[0];
     let may_wrap = || {
-        let all = family.iter().map(|it| sight.range(it.narrow)).reduce(Interval::union);
+        let all = family.iter().map(|it| sight.facts.of(it.narrow)).reduce(Interval::union);
         all.is_some_and(|all| all.max - all.min > Interval::signed(sight.width(first.narrow)).max)
     };
     family.iter().any(|it| sight.body[it.gep].op != sight.body[first.gep].op)

@@ -27,13 +27,12 @@ mod wide;
 
 use std::cell::OnceCell;
 
-use crate::address::{Derived, Interval};
 use crate::emit::{Builder, Edits, cross_lane};
-use crate::ir::{Binary, Body, Diff, Limit, NodeId, Op, Oracle, Place, Target};
-use crate::range::{NARROW, Ranges, WIDE};
+use crate::facts::{Facts, NARROW, WIDE};
+use crate::ir::{Binary, Body, Diff, NodeId, Op, Oracle, Place, Target};
 use crate::remark::Remark;
 
-use super::draft::Draft;
+use super::stage::Draft;
 
 /// Why edits can't be kept.
 pub type Refusal = &'static str;
@@ -42,13 +41,10 @@ pub type Refusal = &'static str;
 struct Sight<'a> {
     original: &'a Body,
     body: &'a Body,
-    oracle: &'a Derived<'a>,
-    /// The instructions that are needed, in their order.
-    order: Vec<NodeId>,
+    oracle: &'a dyn Oracle,
+    facts: &'a Facts<'a>,
     /// Whether `assume-no-wrap` is given.
     no_wrap: bool,
-    /// None for a function that is too large.
-    ranges: OnceCell<Option<Ranges<'a>>>,
     shown: OnceCell<Vec<u32>>,
     parts: OnceCell<Vec<parts::Parts>>,
 }
@@ -60,24 +56,19 @@ struct Shield<'a> {
     served: Vec<NodeId>,
 }
 
-/// The edits of `draft`, made safe to compile. `llvm` answers for `original`.
-pub fn protect(
-    original: &Body,
-    llvm: &dyn Oracle,
-    draft: &Draft,
-    no_wrap: bool,
-) -> Result<Draft, Refusal> {
-    let (body, mut draft) = (&draft.body, draft.clone());
-    let diff = Diff::new(original, body);
-    if llvm.target() != Target::Other && !diff.is_empty() {
-        let oracle = &Derived::new(original, llvm, body);
-        let (order, (ranges, shown, parts)) = (body.schedule(&body.needed()), Default::default());
-        let sight = &Sight { original, body, oracle, order, no_wrap, ranges, shown, parts };
-        let (builder, (edits, served)) = (Builder::new(body, oracle), Default::default());
+/// The edits of `draft`, made safe to compile.
+pub fn protect(untouched: &Facts, mut draft: Draft, no_wrap: bool) -> Result<Draft, Refusal> {
+    let (original, oracle) = (&*untouched.body, untouched.oracle);
+    if oracle.target() != Target::Other && !Diff::new(original, &draft.body).is_empty() {
+        // The back end knows nothing of earlier bodies, and may see what the edits have shown.
+        let facts = &untouched.anew(draft.body);
+        let (body, (shown, parts, edits, served)) = (&*facts.body, Default::default());
+        let sight = &Sight { original, body, oracle, facts, no_wrap, shown, parts };
+        let builder = Builder::new(facts);
         let mut shield = Shield { builder, edits, served };
 
         indices::protect(sight, &mut shield);
-        if llvm.target() == Target::Amdgpu {
+        if oracle.target() == Target::Amdgpu {
             division::protect(sight, &mut shield);
             products::protect(sight, &mut shield);
             wide::protect(sight, &mut shield);
@@ -92,7 +83,7 @@ pub fn protect(
         }
         draft.body = shield.edits.apply(shield.builder.body);
     }
-    match cross_lane::is_safe(original, llvm, &draft.body) {
+    match cross_lane::is_safe(original, oracle, &draft.body) {
         true => Ok(draft),
         false => Err(cross_lane::REFUSAL),
     }
@@ -105,44 +96,22 @@ pub fn refused(what: &str, cause: Refusal) -> Remark {
 }
 
 impl Sight<'_> {
-    fn ranges(&self) -> Option<&Ranges<'_>> {
-        let is_small = self.original.len() <= Limit::Ranged.most();
-        self.ranges.get_or_init(|| is_small.then(|| Ranges::new(self.body, self.oracle))).as_ref()
-    }
-
     /// Whether it is an integer of the widths that the faults are in.
     fn is_integer(&self, id: NodeId) -> bool {
-        self.body.space(id).is_none() && self.body.width(id).is_some_and(|width| width <= WIDE)
+        self.facts.is_ranged(id)
     }
 
     fn width(&self, id: NodeId) -> u32 {
-        self.body.width(id).expect("an integer")
-    }
-
-    /// An integer's range, wherever it is used.
-    fn range(&self, id: NodeId) -> Interval {
-        self.ranges().map_or_else(|| self.oracle.facts(id).into(), |ranges| ranges.of(id))
-    }
-
-    /// The same, where its user reads it.
-    fn operand(&self, user: NodeId, index: usize) -> Interval {
-        let elsewhere = || self.range(self.body[user].operands[index]);
-        let ranges = self.ranges().filter(|_| self.body[user].place.is_some());
-        ranges.map_or_else(elsewhere, |ranges| ranges.operand(user, index))
+        self.facts.width(id)
     }
 
     /// How many low bits of an integer are known to be clear.
     fn low_zeros(&self, id: NodeId) -> u32 {
-        self.oracle.facts(id).zeros.trailing_ones()
-    }
-
-    /// Whether it is new, or computed from something that has changed.
-    fn has_changed(&self, id: NodeId) -> bool {
-        self.oracle.is_touched(id)
+        self.facts.zeros(id).trailing_ones()
     }
 
     fn with_op(&self, is_wanted: impl Fn(Op) -> bool) -> impl Iterator<Item = NodeId> {
-        self.order.iter().copied().filter(move |&id| is_wanted(self.body[id].op))
+        self.facts.order.iter().copied().filter(move |&id| is_wanted(self.body[id].op))
     }
 }
 

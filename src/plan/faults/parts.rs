@@ -45,7 +45,7 @@ impl Sight<'_> {
             Parts { zeros, subtracts: value.is_some_and(|it| it < 0) }
         };
         let mut found: Vec<_> = body.ids().map(of_constant).collect();
-        for &id in self.order.iter().filter(|&&id| self.is_integer(id)) {
+        for &id in self.facts.order.iter().filter(|&&id| self.is_integer(id)) {
             found[id.index()] = self.parts_of_operands(id, &found);
         }
         found

@@ -11,9 +11,9 @@
 //! would break a rule are hidden. An aligned address less aligned offsets is an aligned base.
 
 use super::{Refusal, Shield, Sight};
-use crate::ir::{Cast, Flags, NodeId, Op, Oracle, Stride};
+use crate::facts::NARROW;
+use crate::ir::{Cast, Flags, NodeId, Op, Stride};
 use crate::plan::access::space;
-use crate::range::NARROW;
 
 bitflags::bitflags! {
     /// What the offsets of a pointer must be.
@@ -103,7 +103,7 @@ fn breaks(sight: &Sight, gep: NodeId, index: NodeId, stride: Stride, needs: Need
         && bytes.trailing_zeros() + sight.low_zeros(index) < aligned
         && sight.may_fit(index, NARROW + 1));
     let lacks = |need, flag| {
-        let is_new = !body.is_original(gep) || sight.has_changed(index);
+        let is_new = !body.is_original(gep) || sight.facts.is_touched(index);
         needs.contains(need) && is_new && !body[gep].flags.contains(flag)
     };
     is_odd_word

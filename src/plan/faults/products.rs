@@ -14,8 +14,8 @@
 //! the first. Where one of them is a shift, that value is hidden from it.
 
 use super::{Shield, Sight};
-use crate::ir::{Binary, Cast, NodeId, Op, Oracle, low_bits};
-use crate::range::NARROW;
+use crate::facts::NARROW;
+use crate::ir::{Binary, Cast, NodeId, Op, low_bits};
 
 /// As signed, the bits of a factor that `v_mul_u32_u24` takes.
 const SHORT: u32 = 25;
@@ -25,7 +25,7 @@ const MAX_DEPTH: u32 = 6;
 pub fn protect(sight: &Sight, shield: &mut Shield) {
     let body = sight.body;
     let mut has_new_user = vec![false; body.len()];
-    for &user in sight.order.iter().filter(|&&id| sight.has_changed(id)) {
+    for &user in sight.facts.order.iter().filter(|&&id| sight.facts.is_touched(id)) {
         body[user].operands.iter().for_each(|value| has_new_user[value.index()] = true);
     }
     for id in sight.with_op(|op| op == Op::Binary(Binary::Mul)).filter(|&id| sight.is_integer(id)) {
@@ -38,11 +38,11 @@ pub fn protect(sight: &Sight, shield: &mut Shield) {
                 || sight.oracle.back_end().llvm == 18 && factors.iter().any(adds_one) && is_short()
         };
         if is_wide && is_short() {
-            match !is_fragile() && sight.range(id).fits(NARROW, false) {
+            match !is_fragile() && sight.facts.of(id).fits(NARROW, false) {
                 true => narrow(sight, shield, id),
                 false => hide_a_factor(sight, shield, id),
             }
-        } else if (sight.has_changed(id) || has_new_user[id.index()]) && is_fragile() {
+        } else if (sight.facts.is_touched(id) || has_new_user[id.index()]) && is_fragile() {
             hide_a_factor(sight, shield, id);
         }
     }
@@ -60,8 +60,7 @@ fn protect_shifts(sight: &Sight, shield: &mut Shield) {
     for id in sight.with_op(|op| op == Op::Binary(Binary::Shl)).filter(|&id| sight.is_integer(id)) {
         let (value, width) = (body[id].operands[0], sight.width(id));
         // A mask that also clears the last of the 24 bits can't be dropped.
-        let keeps_its_mask =
-            || low_bits(!sight.oracle.facts(value).zeros, width) >> (SHORT - 2) == 0;
+        let keeps_its_mask = || low_bits(!sight.facts.zeros(value), width) >> (SHORT - 2) == 0;
         if width > NARROW
             && body[value].divergent
             && multiples[value.index()] > 1
@@ -110,7 +109,8 @@ fn hide_a_factor(sight: &Sight, shield: &mut Shield, id: NodeId) {
 /// An operand that fits in a word stays an extension of a word.
 fn hide_wide(sight: &Sight, shield: &mut Shield, id: NodeId, index: usize) {
     let (factors, place, width) = (&sight.body[id].operands, sight.body.place(id), sight.width(id));
-    let fits = |&signed: &bool| width > NARROW && sight.range(factors[index]).fits(NARROW, signed);
+    let fits =
+        |&signed: &bool| width > NARROW && sight.facts.of(factors[index]).fits(NARROW, signed);
     let Some(signed) = [false, true].into_iter().find(fits) else {
         return shield.hide_operand(id, index);
     };

@@ -9,7 +9,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Sight;
-use crate::address::Interval;
+use crate::facts::Interval;
 use crate::ir::{Binary, Body, Callee, NodeId, Op, Predicate};
 use crate::plan::access::space;
 
@@ -85,13 +85,13 @@ impl Sight<'_> {
         let is_assumed = self.find_tested(|compare| assumed[compare.index()]);
         let at_first = |id: NodeId| match (is_assumed[id.index()], self.is_integer(id)) {
             (true, _) => 0,
-            (_, true) => signed_bits(self.range(id)),
+            (_, true) => signed_bits(self.facts.of(id)),
             _ => ANY,
         };
         let (shown, is_tested) = (body.ids().map(at_first).collect(), self.find_tested(|_| true));
         let mut finder = Finder { sight: self, shown, is_tested, stored: FxHashMap::default() };
         // The second pass sees what a loop's earlier trip has stored.
-        for &id in self.order.iter().chain(&self.order) {
+        for &id in self.facts.order.iter().chain(&self.facts.order) {
             finder.visit(id);
         }
         finder.shown
@@ -103,7 +103,7 @@ impl Finder<'_, '_> {
         let (sight, body) = (self.sight, self.sight.body);
         self.shown[id.index()] = self.shown[id.index()].min(self.by_operands(id));
         if let (Op::Store, &[value, pointer]) = (body[id].op, &body[id].operands[..])
-            && (sight.is_integer(value) || sight.has_changed(id))
+            && (sight.is_integer(value) || sight.facts.is_touched(id))
         {
             let least = self.stored.entry(body.space(pointer).unwrap_or(space::FLAT));
             let (least, own) = (least.or_insert(ANY), self.shown[value.index()]);
@@ -132,7 +132,7 @@ impl Finder<'_, '_> {
             Op::Binary(Binary::Add | Binary::Sub)
                 if body[value].operands.contains(&phi) && self.sight.is_integer(value) =>
             {
-                signed_bits(self.sight.range(value))
+                signed_bits(self.sight.facts.of(value))
             }
             _ => 0,
         };
@@ -166,7 +166,7 @@ impl Finder<'_, '_> {
             }
             Op::Binary(And) => constant().map_or(bits(0).min(bits(1)), |it| masked(bits(0), it)),
             Op::Binary(Or) => {
-                let may_fill = |&index: &usize| sight.range(operands[index]).min < 0;
+                let may_fill = |&index: &usize| sight.facts.of(operands[index]).min < 0;
                 let joined = || (0..2).filter(may_fill).map(bits).fold(most(), u32::min);
                 constant().map_or_else(joined, |it| masked(bits(0), !it))
             }

@@ -11,7 +11,7 @@ pub fn protect(sight: &Sight, shield: &mut Shield) {
     let mut leads_there: Vec<_> =
         body.ids().map(|id| body[id].flags.contains(Flags::WIDE_ARITHMETIC)).collect();
     let mut pending: Vec<_> =
-        sight.order.iter().copied().filter(|id| leads_there[id.index()]).collect();
+        sight.facts.order.iter().copied().filter(|id| leads_there[id.index()]).collect();
     let mut stores: Vec<_> = sight.with_op(|op| op == Op::Store).collect();
     while let Some(user) = pending.pop() {
         if body[user].op == Op::Load {
@@ -21,7 +21,7 @@ pub fn protect(sight: &Sight, shield: &mut Shield) {
             if sight.is_integer(value) {
                 let is_new =
                     body.is_original(user) && value != sight.original[user].operands[index];
-                if is_new || sight.has_changed(value) {
+                if is_new || sight.facts.is_touched(value) {
                     shield.hide_operand(user, index);
                 }
             } else if body.space(value).is_none()

@@ -9,17 +9,18 @@
 //! The cast keeps every bit, and both spaces have one index width, so both give the same address. The new
 //! GEPs have no flags.
 
-use crate::emit::{Builder, Edits};
-use crate::ir::{Body, Cast, Op, Oracle, Target};
-use crate::plan::draft::Draft;
+use crate::emit::Edits;
+use crate::ir::{Cast, Op, Target};
+use crate::plan::stage::{Draft, Stage};
 
 /// In a longer chain of GEPs, the cast stops part of the way.
 const MAX_GEPS: usize = 16;
 
-pub fn raise(body: &Body, oracle: &dyn Oracle) -> Draft {
-    let (mut builder, mut edits) = (Builder::new(body, oracle), Edits::default());
-    let order = body.schedule(&body.needed()).into_iter();
-    let casts = order.filter(|&id| body[id].op == Op::Cast(Cast::AddressSpace));
+pub fn raise(stage: &Stage) -> Draft {
+    let Stage { body, oracle, .. } = *stage;
+    let (mut builder, mut edits) = (stage.builder(), Edits::default());
+    let casts =
+        stage.order.iter().copied().filter(|&id| body[id].op == Op::Cast(Cast::AddressSpace));
     for id in casts.filter(|_| oracle.target() == Target::Nvptx) {
         let (source, ty, place) = (body[id].operands[0], body[id].ty, body.place(id));
         let spaces = body.space(source).zip(body.space(id));
@@ -41,5 +42,5 @@ pub fn raise(body: &Body, oracle: &dyn Oracle) -> Draft {
         }
         edits.replace(id, pointer);
     }
-    Draft { body: edits.apply(builder.body), remarks: Vec::new() }
+    edits.apply(builder.body).into()
 }

@@ -13,11 +13,12 @@
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use crate::address::{Decomposer, Interval, Options};
-use crate::emit::{Builder, Defined};
-use crate::ir::{Binary, Body, NodeId, Op, Oracle, Predicate};
-use crate::plan::draft::Draft;
-use crate::plan::group::Regions;
+use crate::address::{Decomposer, Options};
+use crate::emit::{Defined, Edits};
+use crate::facts::Interval;
+use crate::ir::{Binary, NodeId, Op, Predicate};
+use crate::plan::addresses::Regions;
+use crate::plan::stage::{Draft, Stage};
 use crate::remark::Remark;
 
 /// Fewer compares don't pay for the subtraction.
@@ -30,11 +31,12 @@ struct Check {
     offset: i128,
 }
 
-pub fn rebase(body: &Body, oracle: &dyn Oracle) -> Draft {
+pub fn rebase(stage: &Stage) -> Draft {
+    let body = stage.body;
     // The promise is about indices that are used. A check may be there to catch the others.
     let options = Options { recurrences: true, promised: &[] };
-    let decomposer = &mut Decomposer::new(body, oracle, options);
-    let (mut builder, mut remarks) = (Builder::new(body, oracle), Vec::new());
+    let decomposer = &mut Decomposer::new(stage.facts, options);
+    let (mut builder, mut remarks) = (stage.builder(), Vec::new());
     let regions = Regions::new(body);
     let mut classes: IndexMap<_, Vec<Check>, FxBuildHasher> = IndexMap::default();
     for compare in body.ids() {
@@ -60,7 +62,7 @@ pub fn rebase(body: &Body, oracle: &dyn Oracle) -> Draft {
             classes.entry(key).or_default().push(Check { compare, side, offset: form.offset });
         }
     }
-    let mut replacements = vec![None; body.len()];
+    let mut edits = Edits::default();
     for ((form, limit, signed, _), checks) in
         classes.into_iter().filter(|class| class.1.len() >= MIN_COMPARES)
     {
@@ -96,8 +98,8 @@ pub fn rebase(body: &Body, oracle: &dyn Oracle) -> Draft {
                 let mut operands = [room; 2];
                 operands[check.side] = builder.body.constant(width, constant);
                 let old = &body[check.compare];
-                replacements[check.compare.index()] =
-                    Some(builder.make(old.op, old.ty, &operands, body.place(check.compare)));
+                let new = builder.make(old.op, old.ty, &operands, body.place(check.compare));
+                edits.replace(check.compare, new);
             }
         }
         let message = format!("{} bounds checks share one index", checks.len());
@@ -108,13 +110,5 @@ pub fn rebase(body: &Body, oracle: &dyn Oracle) -> Draft {
         ));
     }
 
-    let edited = &mut builder.body;
-    for user in edited.ids() {
-        for operand in 0..edited[user].operands.len() {
-            if let Some(&Some(new)) = replacements.get(edited[user].operands[operand].index()) {
-                edited.set_operand(user, operand, new);
-            }
-        }
-    }
-    Draft { body: builder.body, remarks }
+    Draft { body: edits.apply(builder.body), remarks }
 }

@@ -16,33 +16,33 @@ use indexmap::IndexMap;
 
 use crate::emit::reciprocal::{Dividend, Reciprocal, Words};
 use crate::emit::{Builder, Edits};
+use crate::facts::NARROW;
 use crate::ir::{Binary, NodeId, Op, Place, Predicate, Target};
 use crate::plan::cost::Costs;
-use crate::plan::draft::{Draft, Stage};
-use crate::range::NARROW;
+use crate::plan::stage::{Draft, Stage};
 
 /// The instructions that a multiplier takes, those that the back end's own reciprocal takes of the
 /// vector unit, and those that each division saves.
 const SETUP: u64 = 32;
 const STOCK_SETUP: u64 = 16;
 const SAVED: u64 = 8;
-const TRIPS: u64 = 4;
 
 pub fn divide(stage: &Stage) -> Draft {
-    let Stage { body, ranges, .. } = *stage;
+    let Stage { body, facts, .. } = *stage;
     // By their divisor, and whether that may be negative.
     let mut classes: IndexMap<_, Vec<_>> = IndexMap::new();
     for &id in stage.order.iter().filter(|&&id| body.width(id) == Some(NARROW)) {
         if let (Op::Divide(op), &[_, divisor]) = (body[id].op, &body[id].operands[..])
             && (body[divisor].op == Op::Argument || body[divisor].place.is_some())
         {
-            let has_sign = op.is_signed() && ranges.operand(id, 1).min < 0;
+            let has_sign = op.is_signed() && facts.operand(id, 1).min < 0;
             classes.entry((divisor, has_sign)).or_default().push(id);
         }
     }
     classes.sort_by_key(|_, divisions| Reverse(divisions.len()));
-    let mut load = Load::of(stage);
-    classes.retain(|&(divisor, _), divisions| load.takes(stage, divisor, divisions));
+    let costs = &Costs::new(body, stage.oracle, &stage.order);
+    let mut load = Load::of(stage, costs);
+    classes.retain(|&(divisor, _), divisions| load.takes(stage, costs, divisor, divisions));
 
     let (mut builder, mut edits) = (stage.builder(), Edits::default());
     for (&(divisor, has_sign), divisions) in &classes {
@@ -55,7 +55,7 @@ pub fn divide(stage: &Stage) -> Draft {
         for &id in divisions {
             let (op, dividend) =
                 (body[id].op.division().expect("a division"), body[id].operands[0]);
-            let kind = match ranges.operand(id, 0).min {
+            let kind = match facts.operand(id, 0).min {
                 0.. => Dividend::Small,
                 _ if op.is_signed() => Dividend::Signed,
                 _ => Dividend::Unsigned,
@@ -84,32 +84,33 @@ struct Load {
     scalar: u64,
 }
 
-/// A grid-stride loop mostly runs once, and other loops more often.
-fn trips(stage: &Stage, id: NodeId) -> u64 {
-    TRIPS.pow(stage.body.cfg.depth(stage.body.place(id).block).clamp(1, 3) - 1)
-}
-
 impl Load {
-    fn of(stage: &Stage) -> Self {
-        let (body, costs) = (stage.body, Costs::new(stage.body, stage.oracle, &stage.order));
+    fn of(Stage { body, order, .. }: &Stage, costs: &Costs) -> Self {
         let mut load = Self { vector: 0, scalar: 0 };
-        for &id in &stage.order {
-            let is_scalar = !body[id].divergent || matches!(body[id].op, Op::Branch(_));
-            load.vector += trips(stage, id) * u64::from(costs.lane_work(id));
-            load.scalar +=
-                trips(stage, id) * u64::from(costs.instructions(id)) * u64::from(is_scalar);
+        for &id in order {
+            let is_scalar = costs.is_scalar(id) || matches!(body[id].op, Op::Branch(_));
+            let unit = if is_scalar { &mut load.scalar } else { &mut load.vector };
+            *unit += costs.runs_in_one_trip(body.place(id)) * u64::from(costs.of(id));
         }
         load
     }
 
     /// Takes on a multiplier, if that leaves the busier unit less to do.
-    fn takes(&mut self, stage: &Stage, divisor: NodeId, divisions: &[NodeId]) -> bool {
+    fn takes(
+        &mut self,
+        stage: &Stage,
+        costs: &Costs,
+        divisor: NodeId,
+        divisions: &[NodeId],
+    ) -> bool {
         let body = stage.body;
         let is_invariant = |&id: &NodeId| {
             let around = body.cfg[body.place(id).block].innermost;
             around.is_none_or(|cycle| body.is_available(divisor, body.before_loop(cycle)))
         };
-        let runs = |id: &NodeId| if is_invariant(id) { trips(stage, *id) } else { 1 };
+        let runs = |id: &NodeId| {
+            if is_invariant(id) { costs.runs_in_one_trip(body.place(*id)) } else { 1 }
+        };
         let saved = SAVED * divisions.iter().map(runs).sum::<u64>();
         if stage.oracle.target() != Target::Amdgpu || body[divisor].divergent {
             return saved >= SETUP;

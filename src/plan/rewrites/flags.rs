@@ -10,16 +10,17 @@
 //! inputs then stay live across the loop, where one index would do. Dropping a flag only gives a value
 //! where there was poison.
 
-use crate::ir::{Binary, Body, Cast, NodeId, Op, Oracle};
+use crate::facts::NARROW;
+use crate::ir::{Binary, Body, Cast, NodeId, Op};
 use crate::plan::access::accesses;
-use crate::plan::draft::Draft;
-use crate::plan::group::Regions;
-use crate::range::NARROW;
+use crate::plan::addresses::Regions;
+use crate::plan::stage::{Draft, Stage};
 
 /// Only so many of an address's instructions are looked at.
 const MAX_INSTRUCTIONS: usize = 32;
 
-pub fn drop(body: &Body, oracle: &dyn Oracle) -> Draft {
+pub fn drop(stage: &Stage) -> Draft {
+    let Stage { body, oracle, .. } = *stage;
     let (mut edited, regions) = (body.clone(), Regions::new(body));
     for access in accesses(body, oracle) {
         let is_far =
@@ -30,7 +31,7 @@ pub fn drop(body: &Body, oracle: &dyn Oracle) -> Draft {
             far.into_iter().for_each(|id| edited.drop_flags(id));
         }
     }
-    Draft { body: edited, remarks: Vec::new() }
+    edited.into()
 }
 
 /// The narrow sums that the back end would look through.

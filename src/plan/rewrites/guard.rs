@@ -7,17 +7,21 @@
 //!     the kernel as it was
 //! ```
 //!
-//! This rewrite only chooses what is tested. Ranges then take those values to be in [0, 2^bits), which
+//! This rewrite comes first, since the test reads values as the untouched function computes them. It only
+//! chooses what is tested. Ranges then take those values to be in [0, 2^bits), which
 //! is true wherever the first version runs. They are the same for all threads of a block, so a block
 //! runs one version, and meets at its barriers. They are computed from frozen leaves with no flags, in
 //! the test and in that version alike, so the test is not poison and both see the same numbers.
 
-use super::{offsets, thaw};
-use crate::address::Interval;
-use crate::ir::{Binary, Body, Cast, Diff, Guard, Limit, NodeId, Op};
+use super::thaw::thaw;
+use crate::address::{Decomposer, Options};
+use crate::facts::Interval;
+use crate::facts::{NARROW, WIDE};
+use crate::ir::{Binary, Body, Cast, Guard, Limit, NodeId, Op};
 use crate::plan::access::{Access, accesses};
-use crate::plan::draft::{Draft, Stage};
-use crate::range::{NARROW, WIDE};
+use crate::plan::addresses::can_narrow;
+use crate::plan::cost::Costs;
+use crate::plan::stage::{Draft, Stage};
 use crate::remark::Remark;
 
 /// The limits that are tried. Lower ones leave room to count bytes in 32 bits. A limit that real
@@ -27,13 +31,9 @@ const BITS: [u32; 3] = [30, 28, 26];
 const NEARLY: u64 = 85;
 /// A guard must promise to save this share of all instructions, in percent.
 const MIN_SAVING: u64 = 3;
-/// How often a loop is taken to run, and how many loops count.
-const TRIPS: u64 = 4;
-const MAX_DEPTH: u32 = 3;
-
 pub fn guard(stage: &Stage) -> Draft {
     let Some(guard) = choose(stage) else {
-        return Draft { body: stage.body.clone(), remarks: Vec::new() };
+        return stage.body.clone().into();
     };
     let (count, bits) = (guard.values.len(), guard.bits);
     let message =
@@ -53,9 +53,7 @@ fn guarded(body: &Body, guard: Guard) -> Body {
 
 fn choose(stage: &Stage) -> Option<Guard> {
     let Stage { body, oracle, .. } = *stage;
-    // The test reads values as the untouched function computes them.
-    let is_untouched = body.guard.is_none() && Diff::new(stage.original, body).is_empty();
-    if !is_untouched || !oracle.is_kernel() || !oracle.can_be_copied() {
+    if !oracle.is_kernel() || !oracle.can_be_copied() {
         return None;
     }
     let accesses = accesses(body, oracle);
@@ -66,17 +64,19 @@ fn choose(stage: &Stage) -> Option<Guard> {
     let below = |bits: u32| -> Vec<NodeId> {
         candidates.iter().filter(|it| it.least < 1 << bits).map(|it| it.value).collect()
     };
-    let thawed = thaw::thaw(&guarded(body, Guard { values: below(BITS[0]), bits: 0 }), oracle).body;
+    let all = guarded(body, Guard { values: below(BITS[0]), bits: 0 });
+    let thawed = stage.after(all, thaw).body;
     let cost = |values: &[NodeId], bits| {
         let mut body = thawed.clone();
         body.guard = Some(Guard { values: values.to_vec(), bits });
-        stage.again(&body, |narrow| match bits > 0 && is_meant_for_more(stage, narrow, &accesses) {
-            true => u64::MAX,
-            false => cost(narrow, &accesses),
+        stage.after(body, |narrow| {
+            (bits == 0 || !is_meant_for_more(stage, narrow, &accesses))
+                .then(|| cost(narrow, &accesses))
         })
     };
-    let before = cost(&[], 0);
-    let savings = BITS.map(|bits| (bits, before.saturating_sub(cost(&below(bits), bits))));
+    let before = cost(&[], 0)?;
+    let savings =
+        BITS.map(|bits| (bits, cost(&below(bits), bits).map_or(0, |it| before.saturating_sub(it))));
     let best = savings.iter().map(|it| it.1).max()?;
     let (bits, saving) = savings.into_iter().find(|it| 100 * it.1 >= NEARLY * best)?;
     if 100 * saving < MIN_SAVING * before {
@@ -86,7 +86,7 @@ fn choose(stage: &Stage) -> Option<Guard> {
     let mut values = below(bits);
     for value in values.clone() {
         let fewer: Vec<_> = values.iter().copied().filter(|&other| other != value).collect();
-        if cost(&fewer, bits) <= before - saving {
+        if cost(&fewer, bits).is_some_and(|it| it <= before - saving) {
             values = fewer;
         }
     }
@@ -100,18 +100,18 @@ fn is_meant_for_more(general: &Stage, narrow: &Stage, accesses: &[Access]) -> bo
     let works = |stage: &Stage| {
         accesses
             .iter()
-            .any(|it| body[it.user].op != Op::Load && stage.ranges.is_live(it.place.block))
+            .any(|it| body[it.user].op != Op::Load && stage.facts.is_live(it.place.block))
     };
     let mut divisions = general.order.iter().filter(|&&id| {
-        body[id].op.division().is_some() && general.ranges.is_ranged(id) && body[id].divergent
+        body[id].op.division().is_some() && general.facts.is_ranged(id) && body[id].divergent
     });
     let is_out_of_reach = |&id: &NodeId| {
         let reaches = |stage: &Stage, size: i128| {
-            !Interval { min: 1 - size, max: size - 1 }.contains(stage.ranges.operand(id, 0))
+            !Interval { min: 1 - size, max: size - 1 }.contains(stage.facts.operand(id, 0))
         };
         let size = body.constant_value(body[id].operands[1]).filter(|&it| it > 0);
         size.is_some_and(|size| {
-            narrow.ranges.is_live(body.place(id).block)
+            narrow.facts.is_live(body.place(id).block)
                 && reaches(general, size)
                 && !reaches(narrow, size)
         })
@@ -133,14 +133,14 @@ fn least_of(stage: &Stage, id: NodeId, least: &[i128]) -> i128 {
         Op::Binary(Binary::Mul) => operand(0).saturating_mul(operand(1)),
         Op::Binary(Binary::Shl) => operand(0).saturating_mul(1 << operand(1).clamp(0, WIDE.into())),
         Op::Cast(Cast::SExt | Cast::ZExt) => operand(0),
-        _ => Interval::from(stage.oracle.facts(id)).min.max(1),
+        _ => stage.oracle.stated(id).min.max(1),
     }
 }
 
 /// The launch constants that indices and their tests rest on, and then their products. Nothing
 /// with a subtraction in it is tested: much of that is negative in ordinary launches.
 fn candidates(stage: &Stage, accesses: &[Access]) -> Vec<Candidate> {
-    let Stage { body, oracle, ranges, .. } = *stage;
+    let Stage { body, oracle, facts, .. } = *stage;
     let is_index = body.indices(accesses.iter().map(|access| access.address));
     let tests =
         stage.order.iter().copied().filter(|&id| {
@@ -151,12 +151,12 @@ fn candidates(stage: &Stage, accesses: &[Access]) -> Vec<Candidate> {
     let (mut is_fixed, mut least) = (vec![false; body.len()], vec![0; body.len()]);
     let outside = body.ids().filter(|&id| body[id].place.is_none());
     let (mut leaves, mut products) = (Vec::new(), Vec::new());
-    for id in outside.chain(stage.order.iter().copied()).filter(|&id| ranges.is_ranged(id)) {
+    for id in outside.chain(stage.order.iter().copied()).filter(|&id| facts.is_ranged(id)) {
         let node = &body[id];
         // What is stated of a leaf that may be poison is not true of it once it is frozen.
         let is_free = || {
-            let facts = oracle.facts(id);
-            facts.zeros == 0 && Interval::from(facts) == Interval::signed(stage.width(id))
+            let stated = oracle.stated(id);
+            stated.zeros == 0 && Interval::from(stated) == Interval::signed(stage.width(id))
         };
         let is_leaf = oracle.is_launch_constant(id) && (is_free() || oracle.is_defined(id, id));
         let subtracts = matches!(node.op, Op::Binary(Binary::Sub));
@@ -165,7 +165,7 @@ fn candidates(stage: &Stage, accesses: &[Access]) -> Vec<Candidate> {
         is_fixed[id.index()] = is_leaf || is_computed || matches!(node.op, Op::Constant(0..));
         least[id.index()] = least_of(stage, id, &least);
         let is_small = Interval { min: 0, max: (1 << BITS[BITS.len() - 1]) - 1 }
-            .contains(oracle.facts(id).into());
+            .contains(oracle.stated(id).into());
         if is_read[id.index()] && [NARROW, WIDE].contains(&stage.width(id)) && !is_small {
             let is_product = matches!(node.op, Op::Binary(Binary::Mul | Binary::Shl));
             leaves.extend(is_leaf.then_some(id));
@@ -179,54 +179,12 @@ fn candidates(stage: &Stage, accesses: &[Access]) -> Vec<Candidate> {
         .collect()
 }
 
-/// Roughly the instructions that a lane runs, once all is narrowed that the ranges allow.
+/// The instructions that a lane runs, once all is narrowed that the ranges allow.
 fn cost(stage: &Stage, accesses: &[Access]) -> u64 {
-    let Stage { body, ranges, .. } = *stage;
-    let often = |id| TRIPS.pow(body.cfg.depth(body.place(id).block).min(MAX_DEPTH));
-    let own = |id: NodeId| {
-        let node = &body[id];
-        if !ranges.is_ranged(id) || node.op == Op::Phi {
-            return u64::from(node.op != Op::Phi);
-        }
-        let operands = || {
-            (0..node.operands.len())
-                .filter(|&it| ranges.is_ranged(node.operands[it]))
-                .map(|it| ranges.operand(id, it))
-        };
-        let fit =
-            [false, true].into_iter().any(|signed| operands().all(|it| it.fits(NARROW, signed)));
-        let signs = u64::from(operands().any(|it| it.min < 0));
-        match node.op {
-            _ if ranges.of(id).as_point().is_some() => 0,
-            Op::Divide(_) => {
-                if fit {
-                    4 + 3 * signs
-                } else {
-                    30
-                }
-            }
-            op if op.division().is_some() => {
-                if fit {
-                    2 + 2 * signs
-                } else {
-                    12
-                }
-            }
-            Op::Binary(Binary::Mul) if !fit => 3,
-            Op::Binary(Binary::Sub | Binary::And | Binary::Or | Binary::Xor) | Op::Select
-                if !fit =>
-            {
-                2
-            }
-            Op::Cast(Cast::Trunc) => 0,
-            _ => 1,
-        }
-    };
-    let lanes = stage.order.iter().filter(|&&id| body[id].divergent).map(|&id| often(id) * own(id));
-    let wide = accesses.iter().filter(|it| {
-        ranges.is_live(it.place.block)
-            && body[it.address].divergent
-            && !offsets::can_narrow(stage, it)
-    });
-    lanes.sum::<u64>() + wide.map(|access| often(access.user)).sum::<u64>()
+    let (body, costs) = (stage.body, Costs::once_narrowed(stage.facts));
+    let lanes = stage.order.iter().filter(|&&id| body[id].divergent);
+    let work: u64 = lanes.map(|&id| costs.runs(body.place(id)) * u64::from(costs.of(id))).sum();
+    let decomposer = &mut Decomposer::new(stage.facts, Options::default());
+    let narrow = accesses.iter().filter(|it| can_narrow(stage, decomposer, it));
+    work.saturating_sub(narrow.map(|access| costs.runs(access.place)).sum())
 }

@@ -15,13 +15,13 @@ use indexmap::IndexMap;
 use crate::address::{Decomposer, TermId};
 use crate::emit::{Defined, Edits, Expander};
 use crate::ir::{Binary, Body, NodeId, Op};
-use crate::plan::draft::{Draft, Stage};
+use crate::plan::stage::{Draft, Stage};
 
 /// Only so many divisions with the same operands are tried for one that dominates.
 const MAX_TWINS: usize = 8;
 
 pub fn join(stage: &Stage) -> Draft {
-    with_quotients(stage).map_or_else(|| sums(stage), |body| stage.again(&body, sums))
+    with_quotients(stage).map_or_else(|| sums(stage), |body| stage.after(body, sums))
 }
 
 /// Spells a remainder by a run-time divisor with its quotient, where that is computed too. The two are
@@ -56,7 +56,7 @@ fn with_quotients(stage: &Stage) -> Option<Body> {
 
 fn sums(stage: &Stage) -> Draft {
     let body = stage.body;
-    let decomposer = &mut Decomposer::joining(body, stage.oracle);
+    let decomposer = &mut Decomposer::joining(stage.facts);
     let (mut builder, mut edits, mut joined) = (stage.builder(), Edits::default(), Vec::new());
     let mut follows_division = vec![false; body.len()];
     for &id in &stage.order {

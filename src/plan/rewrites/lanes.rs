@@ -8,15 +8,16 @@
 //! In OpenCL, a call of `llvm.fabs` or the like may keep the `convergent` of the function that it stands
 //! for. It reads no other lane for all that.
 
-use crate::ir::{Body, Flags, Op, Oracle};
-use crate::plan::draft::Draft;
+use crate::ir::{Flags, Op};
+use crate::plan::stage::{Draft, Stage};
 
-pub fn mark(body: &Body, oracle: &dyn Oracle) -> Draft {
+pub fn mark(stage: &Stage) -> Draft {
+    let Stage { body, oracle, .. } = *stage;
     let mut edited = body.clone();
     body.ids()
         .filter(|&id| body[id].flags.contains(Flags::GENERIC))
         .for_each(|id| edited.set_lanewise(id));
-    for id in body.schedule(&body.needed()).into_iter().filter(|&id| body[id].divergent) {
+    for id in stage.facts.order.iter().copied().filter(|&id| body[id].divergent) {
         let block = body.place(id).block;
         let is_uniform = match body[id].op {
             Op::Load => oracle.is_kernel() && oracle.is_launch_constant(id),
@@ -30,5 +31,5 @@ pub fn mark(body: &Body, oracle: &dyn Oracle) -> Draft {
             edited.set_uniform(id);
         }
     }
-    Draft { body: edited, remarks: Vec::new() }
+    edited.into()
 }

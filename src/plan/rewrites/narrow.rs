@@ -14,11 +14,11 @@
 //! A new division has the old one's place. Its divisor is zero only if the old one is, and it is not
 //! -1 if the division is signed.
 
-use crate::address::Interval;
 use crate::emit::{Builder, Edits};
+use crate::facts::Interval;
+use crate::facts::NARROW;
 use crate::ir::{Binary, Body, Cast, NodeId, Op, Place, Predicate};
-use crate::plan::draft::{Draft, Stage};
-use crate::range::NARROW;
+use crate::plan::stage::{Draft, Stage};
 
 /// Whether ranges fit as signed, if they don't as unsigned. None if they fit neither way.
 fn fit(ranges: &[Interval]) -> Option<bool> {
@@ -66,7 +66,7 @@ pub fn narrow(stage: &Stage) -> Draft {
 
 impl Narrower<'_> {
     fn is_wide(&self, id: NodeId) -> bool {
-        self.stage.ranges.is_ranged(id) && self.stage.width(id) > NARROW
+        self.stage.facts.is_ranged(id) && self.stage.width(id) > NARROW
     }
 
     /// What a wide value is an extension of, and whether a signed one.
@@ -77,7 +77,7 @@ impl Narrower<'_> {
     }
 
     fn operands(&self, id: NodeId) -> [Interval; 2] {
-        [0, 1].map(|index| self.stage.ranges.operand(id, index))
+        [0, 1].map(|index| self.stage.facts.operand(id, index))
     }
 
     /// The operation on low bits that gives the low bits of a wide result, or a compare's result.
@@ -142,7 +142,7 @@ impl Narrower<'_> {
     }
 
     fn find_demands(&mut self) {
-        let Stage { body, ranges, .. } = *self.stage;
+        let Stage { body, facts, .. } = *self.stage;
         // An instruction, and whether it is to be computed from low bits.
         let users =
             self.stage.order.iter().filter(|&&id| !self.is_wide(id) || !body[id].op.is_pure());
@@ -162,7 +162,7 @@ impl Narrower<'_> {
                     }
                     false => {
                         !is_foldable(body, user, value)
-                            && fit(&[ranges.operand(user, index)]).is_some()
+                            && fit(&[facts.operand(user, index)]).is_some()
                     }
                 };
                 let is_low = wants_low && can_change && self.lowering(value).is_some();
@@ -222,7 +222,7 @@ impl Narrower<'_> {
 
     /// Gives an instruction that stays the narrow values that it can use.
     fn serve(&mut self, user: NodeId, edits: &mut Edits) {
-        let Stage { body, ranges, .. } = *self.stage;
+        let Stage { body, facts, .. } = *self.stage;
         let node = &body[user];
         if self.reads_low_bits(user) {
             let (place, width) = (body.place(user), self.stage.width(user));
@@ -246,7 +246,7 @@ impl Narrower<'_> {
             };
             if self.is_wide(value)
                 && (self.lows[value.index()].is_some() || is_product && !is_known)
-                && let Some(signed) = alike.or(fit(&[ranges.operand(user, index)]))
+                && let Some(signed) = alike.or(fit(&[facts.operand(user, index)]))
             {
                 let place = body.place_of_use(user, index);
                 let low = self.low(value, place);

@@ -8,13 +8,14 @@
 //! Its strength reduction would give each address a phi, with a start and a step that are computed before
 //! the loop. A barrier is the identity, and hides that its value is a counter.
 
-use crate::address::counter::Counter;
-use crate::ir::{Body, NodeId, Op, Oracle};
-use crate::plan::draft::Draft;
-use crate::range::{NARROW, WIDE};
+use crate::facts::counter::Counter;
+use crate::facts::{NARROW, WIDE};
+use crate::ir::{NodeId, Op};
+use crate::plan::stage::{Draft, Stage};
 
-pub fn hide(body: &Body, _: &dyn Oracle) -> Draft {
-    let (mut edited, order) = (body.clone(), body.schedule(&body.needed()));
+pub fn hide(stage: &Stage) -> Draft {
+    let (body, order) = (stage.body, &stage.facts.order);
+    let mut edited = body.clone();
     let mut hidden: Vec<Option<NodeId>> = vec![None; body.len()];
     for Counter { phi, start, step, .. } in order.iter().filter_map(|&id| Counter::of(body, id)) {
         // The barrier's operand must be one register or two.
@@ -37,5 +38,5 @@ pub fn hide(body: &Body, _: &dyn Oracle) -> Draft {
             }
         }
     }
-    Draft { body: edited, remarks: Vec::new() }
+    edited.into()
 }

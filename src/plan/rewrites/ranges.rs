@@ -10,14 +10,14 @@
 //! instead, so was the old value, or it was not chosen. A new division has the old one's place and
 //! operands, and an unsigned one is defined wherever a signed one is.
 
-use crate::address::Interval;
 use crate::emit::{Builder, Edits};
+use crate::facts::Interval;
+use crate::facts::NARROW;
 use crate::ir::{Binary, NodeId, Op};
-use crate::plan::draft::{Draft, Stage};
-use crate::range::NARROW;
+use crate::plan::stage::{Draft, Stage};
 
 pub fn decide(stage: &Stage) -> Draft {
-    let Stage { body, ranges, .. } = *stage;
+    let Stage { body, facts, .. } = *stage;
     let (mut builder, mut edits) = (stage.builder(), Edits::default());
     let mut decided = Vec::new();
     for &id in &stage.order {
@@ -25,15 +25,15 @@ pub fn decide(stage: &Stage) -> Draft {
         match body[id].op {
             Op::Branch(_) => {
                 let condition = body[id].operands[0];
-                if let Some(truth) = ranges.at(condition, place).as_point() {
+                if let Some(truth) = facts.at(condition, place).as_point() {
                     edits.set_operand(id, 0, builder.body.constant(1, truth));
                 }
             }
             // What comes by an edge that is never taken need not be computed.
-            Op::Phi if ranges.is_ranged(id) && !body.is_trivial_phi(id) => {
+            Op::Phi if facts.is_ranged(id) && !body.is_trivial_phi(id) => {
                 let zero = builder.body.constant(stage.width(id), 0);
                 for (index, &from) in body.cfg[place.block].predecessors.iter().enumerate() {
-                    if !ranges.can_take(from, place.block) {
+                    if !facts.can_take(from, place.block) {
                         edits.set_operand(id, index, zero);
                     }
                 }
@@ -50,23 +50,23 @@ pub fn decide(stage: &Stage) -> Draft {
 }
 
 fn simpler(stage: &Stage, builder: &mut Builder, id: NodeId) -> Option<NodeId> {
-    let Stage { body, ranges, .. } = *stage;
+    let Stage { body, facts, .. } = *stage;
     let node = &body[id];
     let place = body.place(id);
     if node.op == Op::Select
-        && let Some(truth) = ranges.operand(id, 0).as_point()
+        && let Some(truth) = facts.operand(id, 0).as_point()
     {
         return Some(node.operands[if truth == 0 { 2 } else { 1 }]);
     }
-    if !ranges.is_ranged(id) || !node.op.is_arithmetic() && node.op.division().is_none() {
+    if !facts.is_ranged(id) || !node.op.is_arithmetic() && node.op.division().is_none() {
         return None;
     }
     let width = stage.width(id);
-    if let Some(value) = ranges.of(id).as_point() {
+    if let Some(value) = facts.of(id).as_point() {
         return Some(builder.body.constant(width, value));
     }
-    if let Some((value, bits)) = ranges.low_part(id) {
-        return match ranges.at(value, place).fits(bits, true) {
+    if let Some((value, bits)) = facts.low_part(id) {
+        return match facts.at(value, place).fits(bits, true) {
             true => Some(value),
             false => (bits == NARROW).then(|| {
                 let low = builder.resize(value, bits, true, place);
@@ -75,7 +75,7 @@ fn simpler(stage: &Stage, builder: &mut Builder, id: NodeId) -> Option<NodeId> {
         };
     }
     let (Op::Binary(op) | Op::Divide(op)) = node.op else { return None };
-    let [a, b] = [0, 1].map(|index| ranges.operand(id, index));
+    let [a, b] = [0, 1].map(|index| facts.operand(id, index));
     if let Some(index) = unchanged(op, a, b) {
         return Some(node.operands[index]);
     }

@@ -9,8 +9,8 @@ use crate::emit::{Copier, Use};
 use crate::ir::{Body, Limit, LoopId, NodeId, Oracle, Place};
 use crate::plan::cost::Costs;
 use crate::plan::cut::{Choice, cheapest};
-use crate::plan::draft::Draft;
 use crate::plan::estimate::{estimate, hoisted_places};
+use crate::plan::stage::{Draft, Stage};
 use crate::remark::Remark;
 
 /// Prices are in these parts of an instruction in the loop.
@@ -21,7 +21,7 @@ const AFTER_LOOP: usize = 1;
 
 /// An invariant value that is live across the loop, or would be if its users were recomputed.
 #[derive(Default)]
-struct Candidate {
+struct Invariant {
     /// By instructions that stay where they are: in the loop, and after it.
     uses: [Vec<Use>; 2],
     /// Whether it is, or is needed to recompute, a value used in the loop.
@@ -31,13 +31,14 @@ struct Candidate {
     can_recompute: bool,
 }
 
-type Candidates = IndexMap<NodeId, Candidate, FxBuildHasher>;
+type Invariants = IndexMap<NodeId, Invariant, FxBuildHasher>;
 
 /// `price` is how many instructions in a loop a register is worth.
-pub fn recompute(body: &Body, oracle: &dyn Oracle, price: u32) -> Draft {
+pub fn recompute(stage: &Stage, price: u32) -> Draft {
+    let Stage { body, oracle, .. } = *stage;
     let pressure = estimate(body, oracle);
     let exposed = Exposed::new(body, oracle);
-    let mut draft = Draft { body: body.clone(), remarks: Vec::new() };
+    let mut draft = Draft::from(body.clone());
     let Draft { body, remarks } = &mut draft;
     let mut loops: Vec<_> = (0..body.cfg.loops.len()).map(LoopId::new).collect();
     // Registers saved far below the function's peak are not saved at all.
@@ -78,7 +79,7 @@ fn candidates(
     order: &[NodeId],
     places: &[Option<Place>],
     id: LoopId,
-) -> Candidates {
+) -> Invariants {
     let cycle = &body.cfg[id];
     let is_invariant =
         |value: NodeId| places[value.index()].is_none_or(|place| place.block < cycle.header);
@@ -90,7 +91,7 @@ fn candidates(
     let is_wanted =
         |value: NodeId| is_invariant(value) && body[value].divergent && body.width(value).is_some();
 
-    let mut found = Candidates::default();
+    let mut found = Invariants::default();
     for &user in order.iter().filter(|&&user| !is_invariant(user)) {
         for (operand, &value) in
             body[user].operands.iter().enumerate().filter(|entry| is_wanted(*entry.1))
@@ -105,7 +106,7 @@ fn candidates(
             }
         }
     }
-    let mut sorted = Candidates::default();
+    let mut sorted = Invariants::default();
     for &value in order.iter().rev() {
         let Some(mut candidate) = found.swap_remove(&value) else { continue };
         candidate.can_recompute = body[value].op.is_arithmetic()
@@ -127,14 +128,13 @@ fn candidates(
 }
 
 /// The values to recompute, users first.
-fn choose(costs: &Costs, candidates: &Candidates, cycle: LoopId, price: u32) -> Vec<NodeId> {
+fn choose(costs: &Costs, candidates: &Invariants, cycle: LoopId, price: u32) -> Vec<NodeId> {
     let body = costs.body;
     let in_loop = if body.cfg[cycle].depth == 1 { UNIT } else { 2 * UNIT };
-    let choice = |(&id, candidate): (&NodeId, &Candidate)| Choice {
+    let choice = |(&id, candidate): (&NodeId, &Invariant)| Choice {
         keep: UNIT * u64::from(price * costs.registers(id)),
         recompute: candidate.can_recompute.then(|| {
-            u64::from(costs.instructions(id))
-                * if candidate.feeds_loop { in_loop } else { UNIT / 4 }
+            u64::from(costs.of(id)) * if candidate.feeds_loop { in_loop } else { UNIT / 4 }
         }),
         operands: body[id]
             .operands

@@ -6,27 +6,26 @@
 //!
 //! The masks change nothing in that range. They tell the back end of it, which then drops them.
 
-use crate::address::Interval;
 use crate::emit::Edits;
+use crate::facts::Interval;
+use crate::facts::NARROW;
 use crate::ir::{Binary, Op, Target};
-use crate::plan::draft::{Draft, Stage};
-use crate::range::NARROW;
-
-pub const MASK: i128 = (1 << 24) - 1;
+use crate::plan::cost::MASK;
+use crate::plan::stage::{Draft, Stage};
 
 pub fn mask(stage: &Stage) -> Draft {
-    let Stage { body, oracle, ranges, .. } = *stage;
+    let Stage { body, oracle, facts, .. } = *stage;
     let (mut builder, mut edits, mut masked) = (stage.builder(), Edits::default(), Vec::new());
     let pays = oracle.target() == Target::Amdgpu && oracle.processor().timing.multiply > 1;
     let is_short = |range| Interval { min: 0, max: MASK }.contains(range);
     for &id in stage.order.iter().filter(|&&id| pays && body[id].op == Op::Binary(Binary::Mul)) {
         let fits = body.width(id) == Some(NARROW)
-            && [0, 1].into_iter().all(|it| is_short(ranges.operand(id, it)));
+            && [0, 1].into_iter().all(|it| is_short(facts.operand(id, it)));
         for (index, &value) in
             body[id].operands.iter().enumerate().filter(|_| fits && body[id].divergent)
         {
             let is_known = body.constant_value(value).is_some()
-                || body.is_original(value) && is_short(stage.llvm.facts(value).into());
+                || body.is_original(value) && is_short(oracle.stated(value).into());
             if !is_known {
                 let mask = builder.body.constant(NARROW, MASK);
                 edits.set_operand(

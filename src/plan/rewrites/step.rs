@@ -17,13 +17,13 @@
 
 use indexmap::IndexMap;
 
-use crate::address::counter::Counter;
 use crate::emit::{Builder, Edits};
+use crate::facts::counter::Counter;
 use crate::ir::{Binary, LoopId, NodeId, Op, Place, Predicate};
-use crate::plan::draft::{Draft, Stage};
+use crate::plan::stage::{Draft, Stage};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Walk {
+struct Stepping {
     phi: NodeId,
     start: NodeId,
     /// What is added to the counter.
@@ -39,9 +39,9 @@ pub fn step(stage: &Stage) -> Draft {
     let mut made = IndexMap::new();
     for &id in &stage.order {
         let Op::Divide(op) = body[id].op else { continue };
-        let Some(walk) = walk(stage, id, op) else { continue };
+        let Some(stepping) = stepping(stage, id, op) else { continue };
         let ([quotient, remainder], sign) =
-            *made.entry(walk).or_insert_with(|| make(stage, &mut builder, walk));
+            *made.entry(stepping).or_insert_with(|| make(stage, &mut builder, stepping));
         let place = body.place(id);
         edits.replace(
             id,
@@ -53,8 +53,8 @@ pub fn step(stage: &Stage) -> Draft {
     Draft { body: edits.apply(builder.body), remarks }
 }
 
-fn walk(stage: &Stage, division: NodeId, op: Binary) -> Option<Walk> {
-    let (Stage { body, ranges, .. }, cfg) = (stage, &stage.body.cfg);
+fn stepping(stage: &Stage, division: NodeId, op: Binary) -> Option<Stepping> {
+    let (Stage { body, facts, .. }, cfg) = (stage, &stage.body.cfg);
     let [dividend, divisor] = body[division].operands[..].try_into().ok()?;
     let parts = match (body[dividend].op, &body[dividend].operands[..]) {
         (Op::Binary(Binary::Add), &[a, b]) => vec![(a, Some(b)), (b, Some(a))],
@@ -65,30 +65,32 @@ fn walk(stage: &Stage, division: NodeId, op: Binary) -> Option<Walk> {
         let (header, block) = (body.place(phi).block, body.place(division).block);
         let cycle = cfg[header].innermost?;
         let is_fixed = |id| body.is_available(id, body.before_loop(cycle));
-        let is_natural = |id| ranges.is_ranged(id) && ranges.at(id, body.start_of(header)).min >= 0;
+        let is_natural = |id| facts.is_ranged(id) && facts.at(id, body.start_of(header)).min >= 0;
         let is_stepped = !subtracts
             && body.constant_value(step) == Some(1)
             && stage.width(phi) > 1
             && cfg[cycle].contains(block)
             && [start, divisor].into_iter().chain(addend).all(is_fixed)
             && addend.into_iter().chain([phi]).all(is_natural)
-            && (!op.is_signed() || ranges.operand(division, 0).min >= 0);
-        let has_sign = is_stepped && op.is_signed() && ranges.operand(division, 1).min < 0;
-        is_stepped.then_some(Walk { phi, start, addend, divisor, has_sign, cycle })
+            && (!op.is_signed() || facts.operand(division, 0).min >= 0);
+        let has_sign = is_stepped && op.is_signed() && facts.operand(division, 1).min < 0;
+        is_stepped.then_some(Stepping { phi, start, addend, divisor, has_sign, cycle })
     })
 }
 
 /// The phis of the quotient and the remainder, and the divisor's sign.
-fn make(stage: &Stage, builder: &mut Builder, walk: Walk) -> ([NodeId; 2], Option<NodeId>) {
-    let (body, width) = (stage.body, stage.width(walk.phi));
-    let (before, ty) = (body.before_loop(walk.cycle), body[walk.phi].ty);
+fn make(stage: &Stage, builder: &mut Builder, stepping: Stepping) -> ([NodeId; 2], Option<NodeId>) {
+    let (body, width) = (stage.body, stage.width(stepping.phi));
+    let (before, ty) = (body.before_loop(stepping.cycle), body[stepping.phi].ty);
     let [zero, one, top] = [0, 1, i128::from(width) - 1].map(|it| builder.body.constant(width, it));
-    let frozen = builder.make(Op::Freeze, ty, &[walk.divisor], before);
-    let sign = walk.has_sign.then(|| builder.binary(Binary::AShr, frozen, top, before));
+    let frozen = builder.make(Op::Freeze, ty, &[stepping.divisor], before);
+    let sign = stepping.has_sign.then(|| builder.binary(Binary::AShr, frozen, top, before));
     let magnitude = builder.with_sign(frozen, sign, before);
     let divisor = builder.binary(Binary::UMax, magnitude, one, before);
 
-    let first = walk.addend.map_or(walk.start, |addend| builder.add(addend, walk.start, before));
+    let first = stepping
+        .addend
+        .map_or(stepping.start, |addend| builder.add(addend, stepping.start, before));
     let starts = if builder.body.constant_value(first) == Some(0) {
         [zero; 2]
     } else {
@@ -96,14 +98,14 @@ fn make(stage: &Stage, builder: &mut Builder, walk: Walk) -> ([NodeId; 2], Optio
         let product = builder.binary(Binary::Mul, quotient, divisor, before);
         [quotient, builder.binary(Binary::Sub, first, product, before)]
     };
-    let phis = [(); 2].map(|()| builder.body.add_phi_beside(walk.phi, width));
-    let header = body.place(walk.phi).block;
+    let phis = [(); 2].map(|()| builder.body.add_phi_beside(stepping.phi, width));
+    let header = body.place(stepping.phi).block;
     // Lanes that differ in any of these differ in both phis, on every trip.
     for phi in phis {
         [first, divisor].into_iter().for_each(|input| builder.body.set_operand(phi, 0, input));
     }
     for (edge, &from) in body.cfg[header].predecessors.iter().enumerate() {
-        let is_back = body.cfg[walk.cycle].contains(from);
+        let is_back = body.cfg[stepping.cycle].contains(from);
         let values = if is_back { next(builder, phis, divisor, body.end_of(from)) } else { starts };
         phis.into_iter()
             .zip(values)

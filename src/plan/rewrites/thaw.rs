@@ -13,17 +13,18 @@
 use rustc_hash::FxHashSet;
 
 use crate::emit::Edits;
-use crate::ir::{Body, Limit, NodeId, Op, Oracle};
-use crate::plan::draft::Draft;
+use crate::ir::{Body, NodeId, Op, Oracle};
+use crate::plan::stage::{Draft, Stage};
 
 /// A value that is computed from more instructions stays frozen.
 const MAX_INPUTS: usize = 32;
 
-pub fn thaw(body: &Body, oracle: &dyn Oracle) -> Draft {
+pub fn thaw(stage: &Stage) -> Draft {
+    let Stage { body, oracle, .. } = *stage;
     let tested: FxHashSet<_> = body.guard.iter().flat_map(|guard| guard.inputs(body)).collect();
     let (mut edited, mut edits) = (body.clone(), Edits::default());
     let freezes = body.ids().filter(|&id| body[id].op == Op::Freeze && body.space(id).is_none());
-    for freeze in freezes.filter(|_| oracle.allows(Limit::Ranged, body.len())) {
+    for freeze in freezes {
         let is_defined = |id| {
             matches!(body[id].op, Op::Constant(_) | Op::Freeze)
                 || tested.contains(&id)
@@ -36,7 +37,7 @@ pub fn thaw(body: &Body, oracle: &dyn Oracle) -> Draft {
             edits.replace(freeze, value);
         }
     }
-    Draft { body: edits.apply(edited), remarks: Vec::new() }
+    edits.apply(edited).into()
 }
 
 /// Whether it is a phi that comes by each edge as a value that is defined, or that a branch has tested.

@@ -19,13 +19,13 @@
 //! had undefined behaviour unless it trapped before that. The new code then traps as well: at that
 //! other test, or before the loop if that has moved too.
 
-use crate::address::counter::Counter;
 use crate::emit::{Builder, Edits};
+use crate::facts::counter::{Counter, Stop};
+use crate::facts::{Interval, as_unsigned, exact};
 use crate::ir::{
     Binary, BlockId, Callee, Flags, Loop, NodeId, Op, Place, Predicate, Relation, Test,
 };
-use crate::plan::draft::{Draft, Stage};
-use crate::range::as_unsigned;
+use crate::plan::stage::{Draft, Stage};
 
 /// How deep the arithmetic of an index may be.
 const MAX_DEPTH: u32 = 6;
@@ -98,11 +98,11 @@ fn only_test(stage: &Stage, condition: NodeId, truth: bool) -> Option<Test> {
         .body
         .tests(condition, truth)
         .pop()
-        .filter(|test| is_compare && stage.ranges.is_ranged(test.left))
+        .filter(|test| is_compare && stage.facts.is_ranged(test.left))
 }
 
 fn counted<'a>(stage: &Stage, cycle: &'a Loop) -> Option<Counted<'a>> {
-    let (Stage { body, ranges, .. }, cfg) = (stage, &stage.body.cfg);
+    let (Stage { body, facts, .. }, cfg) = (stage, &stage.body.cfg);
     let [from, latch] = cfg[cycle.header].predecessors[..].try_into().ok()?;
     let [from, latch]: [BlockId; 2] = if from < latch { [from, latch] } else { [latch, from] };
     let (entry, end) = (body.end_of(from), &body[cfg[latch].terminator()]);
@@ -122,23 +122,22 @@ fn counted<'a>(stage: &Stage, cycle: &'a Loop) -> Option<Counted<'a>> {
     let is_entered_plainly = matches!(body[entry.before].op, Op::Branch([a, b]) if a != b)
         || body[entry.before].operands.len() == 1;
     let test = only_test(stage, end.operands[0], ways[0] == cycle.header)?;
-    let phis = cfg[cycle.header].nodes.clone().map(NodeId::new);
-    let counter = phis.filter_map(|phi| Counter::of(body, phi)).find(|it| it.next == test.left)?;
-    let [first, last] =
-        [counter.start, test.right].map(|id| ranges.at(id, body.start_of(cycle.header)));
+    let stops = |it: Counter| Some((it.stop(&test, 1).filter(|stop| stop.is_ahead)?, it));
+    let (Stop { limit, relation, .. }, counter) =
+        Counter::all(body, cycle.header).find_map(stops)?;
+    let [first, last] = [counter.start, limit].map(|id| facts.at(id, body.start_of(cycle.header)));
     let is_counted = from < cycle.header
-        && matches!(test.relation, Relation::Unequal | Relation::Less { .. })
+        && matches!(relation, Relation::Unequal | Relation::Less { .. })
         && !counter.subtracts
         && body.constant_value(counter.step) == Some(1)
-        && body.is_available(test.right, entry)
-        && (body.constant_value(test.right).is_some()
-            || stage.oracle.is_defined(test.right, entry.before))
+        && body.is_available(limit, entry)
+        && (body.constant_value(limit).is_some() || stage.oracle.is_defined(limit, entry.before))
         && (0 <= first.min && first.max < last.min);
     (is_counted
         && is_entered_plainly
         && !cycle.contains(ways[usize::from(ways[0] == cycle.header)])
         && blocks(cycle).all(stays))
-    .then_some(Counted { cycle, counter, limit: test.right, entry, latch })
+    .then_some(Counted { cycle, counter, limit, entry, latch })
 }
 
 /// What a test says on the last trip.
@@ -157,7 +156,7 @@ fn last_test(
         _ => return None,
     };
     let bits = stage.width(left) - u32::from(signed);
-    if !body.is_available(right, place) || most(stage, it, left, MAX_DEPTH)? >> bits != 0 {
+    if !body.is_available(right, place) || !span(stage, it, left, MAX_DEPTH)?.fits(bits, false) {
         return None;
     }
     let last = builder.shift(it.limit, -1, place);
@@ -185,26 +184,26 @@ fn trap_unless(
     builder.body.set_origin(trap, call);
 }
 
-/// The most that an index can be, taken as an integer that doesn't wrap. None if it may fall.
-fn most(stage: &Stage, it: &Counted, id: NodeId, depth: u32) -> Option<i128> {
-    let (body, node) = (stage.body, &stage.body[id]);
-    let largest =
-        |id| as_unsigned(stage.ranges.at(id, body.start_of(it.cycle.header)), stage.width(id)).max;
+/// The values of an index, as integers that don't wrap. None if it may fall. The ranges in the loop won't
+/// do: they may rest on the very tests that are moved.
+fn span(stage: &Stage, it: &Counted, id: NodeId, depth: u32) -> Option<Interval> {
+    let (body, node, width) = (stage.body, &stage.body[id], stage.width(id));
+    let on_entry = |id| as_unsigned(stage.facts.at(id, body.start_of(it.cycle.header)), width);
     let own = match id == it.counter.phi {
-        true => Some(largest(it.limit) - 1),
-        false => body.is_available(id, it.entry).then(|| largest(id)),
+        true => Some(Interval { min: 0, max: on_entry(it.limit).max - 1 }),
+        false => body.is_available(id, it.entry).then(|| on_entry(id)),
     };
-    let side = |index: usize| most(stage, it, node.operands[index], depth.checked_sub(1)?);
+    let side = |index: usize| span(stage, it, node.operands[index], depth.checked_sub(1)?);
     let derived = || match node.op {
-        Op::Binary(Binary::Add) => side(0)?.checked_add(side(1)?),
-        Op::Binary(Binary::Mul) => side(0)?.checked_mul(side(1)?),
-        Op::Binary(Binary::Shl) if body.is_total(id) => side(0)?.checked_mul(1 << side(1)?),
+        Op::Binary(op @ (Binary::Add | Binary::Mul | Binary::Shl)) if body.is_total(id) => {
+            exact(op, side(0)?, side(1)?, width)
+        }
         _ => None,
     };
-    own.into_iter().chain(derived()).min()
+    own.into_iter().chain(derived()).min_by_key(|it| it.max)
 }
 
-/// An index for which `most` has a bound, with this value of the counter.
+/// An index that has a span, with this value of the counter.
 fn at_last(stage: &Stage, builder: &mut Builder, it: &Counted, id: NodeId, last: NodeId) -> NodeId {
     let node = &stage.body[id];
     match node.op {

@@ -1,6 +1,6 @@
 //! Bounds on a mathematical integer.
 
-use crate::ir::{Facts, MAX_WIDTH};
+use crate::ir::{MAX_WIDTH, Stated};
 
 /// Both ends are included. Operations give None if an end doesn't fit in 128 bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,14 +64,19 @@ impl Interval {
         (self.min == self.max).then_some(self.min)
     }
 
+    /// The high bits that none of its values has.
+    pub fn clear_above(self) -> i128 {
+        if self.min >= 0 { -1 << (i128::BITS - self.max.leading_zeros()) } else { 0 }
+    }
+
     pub fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 }
 
-impl From<Facts> for Interval {
-    fn from(facts: Facts) -> Self {
-        Self { min: facts.min, max: facts.max }
+impl From<Stated> for Interval {
+    fn from(Stated { min, max, .. }: Stated) -> Self {
+        Self { min, max }
     }
 }
 

@@ -1,53 +1,6 @@
-//! Which arithmetic doesn't wrap: by the bounds of its operands, or by the user's promise.
+//! The arithmetic that doesn't wrap by `assume-no-wrap`.
 
-use super::Interval;
-use crate::ir::{Binary, Body, Cast, Flags, NodeId, Op, Oracle, low_bits};
-
-/// The flags that the operands' bounds and known bits would justify.
-pub fn proved_flags(body: &Body, oracle: &dyn Oracle, id: NodeId) -> Flags {
-    let node = &body[id];
-    let facts = |index: usize| oracle.facts(node.operands[index]);
-    let bounds = |index| Interval::from(facts(index));
-    let Some(width) = body.width(id) else { return Flags::empty() };
-    let shift = || {
-        body.constant_value(node.operands[1])
-            .filter(|bits| (0..width.min(127).into()).contains(bits))
-    };
-    let result = match node.op {
-        Op::Binary(Binary::Add) => bounds(0).add(bounds(1)),
-        Op::Binary(Binary::Sub) => bounds(0).sub(bounds(1)),
-        Op::Binary(Binary::Mul) => bounds(0).mul(bounds(1)),
-        Op::Binary(Binary::Shl) => {
-            shift().and_then(|bits| bounds(0).mul(Interval::point(1 << bits)))
-        }
-        Op::Cast(Cast::Trunc) => Some(bounds(0)),
-        Op::Cast(Cast::ZExt) if facts(0).min >= 0 => return Flags::NNEG,
-        Op::Binary(Binary::Or | Binary::Xor)
-            if facts(0).zeros | facts(1).zeros == low_bits(-1, width) =>
-        {
-            return Flags::DISJOINT;
-        }
-        Op::Binary(Binary::LShr | Binary::AShr)
-            if shift().is_some_and(|bits| bits <= facts(0).zeros.trailing_ones().into()) =>
-        {
-            return Flags::EXACT;
-        }
-        _ => None,
-    };
-    let mut flags = Flags::empty();
-    if let Some(result) = result {
-        // The bounds are signed, so they are also unsigned ones only if they aren't negative.
-        let is_unsigned = (0..node.operands.len()).all(|index| facts(index).min >= 0);
-        flags.set(Flags::NSW, result.fits(width, true));
-        flags.set(Flags::NUW, is_unsigned && result.fits(width, false));
-    }
-    flags
-}
-
-/// Whether an instruction would be no less poisonous without its flags.
-pub fn flags_always_hold(body: &Body, oracle: &dyn Oracle, id: NodeId) -> bool {
-    body[id].flags.is_empty() || proved_flags(body, oracle, id).contains(body[id].flags)
-}
+use crate::ir::{Binary, Body, Cast, Flags, NodeId, Op};
 
 /// For each node, whether it is a sum or a product with something negative in it. LLVM turns
 /// `n - t - 1` into `n + ~t` and `n - 3 * s` into `n + s * -3`, which wrap as unsigned where

@@ -1,4 +1,4 @@
-//! The range of every integer, at every place.
+//! What is known of every integer: its range at every place, and its clear bits.
 //!
 //! > Wherever control reaches the place and the value is not poison, its signed value is in the range.
 //!
@@ -10,20 +10,25 @@
 //! loop's header is at first taken to be nothing. Passes repeat, with that widened, until one finds
 //! nothing coming back that it had not assumed. Its ranges then hold by induction over the steps of a run.
 
-mod counters;
+mod bits;
+pub mod counter;
+mod flags;
+mod follow;
+mod interval;
+mod rules;
 mod scope;
-mod transfer;
 
 use std::cell::RefCell;
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::address::Interval;
 use crate::ir::{BlockId, Body, Callee, NodeId, Op, Oracle, Place, Test};
+pub use interval::Interval;
+pub use rules::{as_unsigned, binary, exact};
 use scope::{Scope, Scopes};
-pub use transfer::as_unsigned;
 
-/// Wider integers have only the range of their type.
+/// Of wider integers, only what LLVM states is known.
 pub const WIDE: u32 = 64;
 /// The width of a GPU's registers.
 pub const NARROW: u32 = 32;
@@ -32,46 +37,76 @@ const DEPTH: u32 = 4;
 /// After so many passes, anything may come back to a header.
 const MAX_PASSES: usize = 8;
 
-pub struct Ranges<'a> {
-    body: &'a Body,
-    oracle: &'a dyn Oracle,
+pub struct Facts<'a> {
+    pub body: Rc<Body>,
+    /// It answers for the untouched function.
+    pub oracle: &'a dyn Oracle,
+    /// The instructions that are needed, in an order in which they can run.
+    pub order: Vec<NodeId>,
     scopes: Scopes,
-    /// Where each instruction is computed. None for one that is not ranged, or never runs.
+    /// For each node, whether it is new or computed from something that an edit has changed.
+    is_touched: Vec<bool>,
+    /// The clear bits of the nodes that are touched.
+    zeros: FxHashMap<NodeId, i128>,
+    /// Where each value is computed. None for one that is not ranged, not needed, or never runs.
     own: Vec<Option<Interval>>,
     is_live: Vec<bool>,
     /// What is assumed to come back to each phi.
     carried: FxHashMap<NodeId, Interval>,
-    /// With the depth to which each was derived.
-    known: RefCell<FxHashMap<(NodeId, Scope), (Interval, u32)>>,
+    /// The answers of `under`. None depends on what was asked before it.
+    known: RefCell<FxHashMap<(NodeId, Scope, u32), Interval>>,
 }
 
-impl<'a> Ranges<'a> {
-    pub fn new(body: &'a Body, oracle: &'a dyn Oracle) -> Self {
-        let mut order = body.schedule(&body.needed());
-        let scopes = Scopes::new(body, &order);
-        let (own, is_live, carried, known) = Default::default();
-        let mut ranges = Self { body, oracle, scopes, own, is_live, carried, known };
-        order.retain(|&id| ranges.is_ranged(id));
-        let phis: Vec<_> = order.iter().copied().filter(|&id| body[id].op == Op::Phi).collect();
+impl<'a> Facts<'a> {
+    /// Those of the untouched function.
+    pub fn new(body: &Body, oracle: &'a dyn Oracle) -> Self {
+        Self::complete(body.clone(), oracle, vec![false; body.len()], vec![None; body.len()])
+    }
+
+    /// Finds the ranges that `own` lacks.
+    fn complete(
+        body: Body,
+        oracle: &'a dyn Oracle,
+        is_touched: Vec<bool>,
+        own: Vec<Option<Interval>>,
+    ) -> Self {
+        let (body, (zeros, is_live, carried, known)) = (Rc::new(body), Default::default());
+        let order = body.schedule(&body.needed());
+        let scopes = Scopes::new(&body, &order);
+        let mut facts =
+            Self { body, oracle, order, scopes, is_touched, zeros, own, is_live, carried, known };
+        facts.find_zeros();
+        for id in facts.body.ids() {
+            if facts.body[id].place.is_none() && facts.is_ranged(id) {
+                facts.own[id.index()] = Some(facts.of(id));
+            }
+        }
+        let is_missing = |id: &NodeId| facts.is_ranged(*id) && facts.own[id.index()].is_none();
+        facts.solve(&facts.order.iter().copied().filter(is_missing).collect::<Vec<_>>());
+        facts
+    }
+
+    fn solve(&mut self, missing: &[NodeId]) {
+        let phis: Vec<_> =
+            missing.iter().copied().filter(|&id| self.body[id].op == Op::Phi).collect();
         for pass in 0..=MAX_PASSES {
             if pass == MAX_PASSES {
-                ranges.carried = phis.iter().map(|&phi| (phi, ranges.stated(phi))).collect();
+                self.carried = phis.iter().map(|&phi| (phi, self.stated(phi))).collect();
             }
-            ranges.pass(&order);
-            let grown: Vec<_> = phis.iter().filter_map(|&phi| ranges.widened(phi)).collect();
+            self.pass(missing);
+            let grown: Vec<_> = phis.iter().filter_map(|&phi| self.widened(phi)).collect();
             if grown.is_empty() || pass == MAX_PASSES {
                 break;
             }
-            ranges.carried.extend(grown);
+            self.carried.extend(grown);
         }
         // These are right, so what follows from them is, and may be less than was assumed.
-        let found = phis.iter().filter_map(|&phi| Some((phi, ranges.incoming(phi, true)?)));
+        let found = phis.iter().filter_map(|&phi| Some((phi, self.incoming(phi, true)?)));
         let found: FxHashMap<_, _> = found.collect();
-        if found.iter().any(|(phi, range)| ranges.carried.get(phi).is_some_and(|it| it != range)) {
-            ranges.carried = found;
-            ranges.pass(&order);
+        if found.iter().any(|(phi, range)| self.carried.get(phi).is_some_and(|it| it != range)) {
+            self.carried = found;
+            self.pass(missing);
         }
-        ranges
     }
 
     pub fn is_ranged(&self, id: NodeId) -> bool {
@@ -89,17 +124,16 @@ impl<'a> Ranges<'a> {
 
     /// Of an operand, where its user reads it.
     pub fn operand(&self, user: NodeId, index: usize) -> Interval {
-        let (value, place) = (self.body[user].operands[index], self.body.place_of_use(user, index));
-        match self.body[user].op {
-            Op::Phi => self.given(value, place, &self.tests_on_way(user, index)),
-            _ => self.at(value, place),
+        let (node, value) = (&self.body[user], self.body[user].operands[index]);
+        match (node.op, node.place) {
+            (Op::Phi, _) => self.given(
+                value,
+                self.body.place_of_use(user, index),
+                &self.tests_on_way(user, index),
+            ),
+            (_, Some(place)) => self.at(value, place),
+            (_, None) => self.of(value),
         }
-    }
-
-    /// For each node, what `of` says if it is ranged.
-    pub fn all(&self) -> Vec<Option<Interval>> {
-        let is_bounded = |id| self.own[NodeId::index(id)].is_some() || self.is_guarded(id);
-        self.body.ids().map(|id| is_bounded(id).then(|| self.of(id))).collect()
     }
 
     /// False if the block never runs.
@@ -119,31 +153,32 @@ impl<'a> Ranges<'a> {
             }
     }
 
-    fn is_guarded(&self, id: NodeId) -> bool {
-        self.body.guard.as_ref().is_some_and(|guard| guard.values.contains(&id))
-    }
-
     /// What LLVM, the launch bounds and the guard say of a value.
     fn stated(&self, id: NodeId) -> Interval {
         let below = |limit: i128| Interval { min: 0, max: limit - 1 };
-        let mut range = Interval::from(self.oracle.facts(id));
+        let mut range = match self.body.constant_value(id) {
+            Some(value) => Interval::point(value),
+            None if self.is_touched(id) => Interval::signed(self.width(id)),
+            None => self.oracle.stated(id).into(),
+        };
         if self.body[id].op == Op::Call(Callee::ThreadId)
             && let Some(threads @ 1..) = self.oracle.threads()
         {
             range = range.within(below(threads.into()));
         }
         match &self.body.guard {
-            Some(guard) if self.is_guarded(id) => range.within(below(1 << guard.bits)),
+            Some(guard) if guard.values.contains(&id) => range.within(below(1 << guard.bits)),
             _ => range,
         }
     }
 
-    fn pass(&mut self, order: &[NodeId]) {
-        let (body, cfg) = (self.body, &self.body.cfg);
-        self.own = vec![None; body.len()];
+    fn pass(&mut self, missing: &[NodeId]) {
+        let body = &self.body.clone();
+        let cfg = &body.cfg;
+        missing.iter().for_each(|id| self.own[id.index()] = None);
         self.is_live = vec![false; cfg.blocks.len()];
         self.known.get_mut().clear();
-        let mut rest = order;
+        let mut rest = missing;
         for block in (0..cfg.blocks.len()).map(BlockId::new) {
             // An edge from below that is no loop's may be the only way in.
             let enters = |&from: &BlockId| match from < block {
@@ -155,7 +190,8 @@ impl<'a> Ranges<'a> {
             self.is_live[block.index()] = is_live;
             let own;
             (own, rest) = rest.split_at(rest.partition_point(|&id| body.place(id).block <= block));
-            let counted = if is_live { self.counters(block) } else { Vec::new() };
+            let counted =
+                if is_live && !own.is_empty() { self.counters(block) } else { Vec::new() };
             for &id in own.iter().filter(|_| is_live) {
                 let mut range = self.stated(id).within(self.computed(id));
                 for &(_, bounds) in counted.iter().filter(|it| it.0 == id) {
@@ -175,8 +211,8 @@ impl<'a> Ranges<'a> {
         self.incoming(id, false).map_or(all, |it| carried.map_or(it, |other| it.union(other)))
     }
 
-    fn width(&self, id: NodeId) -> u32 {
-        self.body.width(id).expect("an integer")
+    pub fn width(&self, id: NodeId) -> u32 {
+        self.body.width(id).expect("an integer or a pointer")
     }
 
     fn tests_on_way(&self, phi: NodeId, index: usize) -> Vec<Test> {
@@ -230,8 +266,7 @@ impl<'a> Ranges<'a> {
         if depth == 0 || matches!(node.op, Op::Constant(_)) || !self.is_ranged(id) {
             return self.of(id);
         }
-        if let Some(&(range, _)) = self.known.borrow().get(&(id, scope)).filter(|it| it.1 >= depth)
-        {
+        if let Some(&range) = self.known.borrow().get(&(id, scope, depth)) {
             return range;
         }
         let mut range = self.of(id);
@@ -239,7 +274,7 @@ impl<'a> Ranges<'a> {
             range = self.derived(id, scope, depth - 1).map_or(range, |again| range.within(again));
         }
         range = self.tested(id, range, scope, depth - 1);
-        self.known.borrow_mut().insert((id, scope), (range, depth));
+        self.known.borrow_mut().insert((id, scope, depth), range);
         range
     }
 }

@@ -1,8 +1,7 @@
-//! The range of an operation's result, from those of its operands.
+//! The range of an operation's result, from those of its operands. There are no other such rules.
 
-use super::Ranges;
 use super::scope::Scope;
-use crate::address::{Interval, binary_bounds};
+use super::{Facts, Interval, WIDE};
 use crate::ir::{Binary, Cast, Flags, NodeId, Op, Predicate};
 
 /// The unsigned values of the bits that have these signed ones.
@@ -59,57 +58,76 @@ fn divide(op: Binary, a: Interval, b: Interval, width: u32) -> Interval {
     }
 }
 
-fn binary(op: Binary, flags: Flags, a: Interval, b: Interval, width: u32) -> Option<Interval> {
-    let all = Interval::signed(width);
-    // A longer shift is poison.
-    let bits = as_unsigned(b, width).within(Interval { min: 0, max: i128::from(width) - 1 });
-    let bits = Some(bits).filter(|bits| bits.max < width.into());
+/// The shifts that are not poison.
+fn shifts(by: Interval, width: u32) -> Option<Interval> {
+    let bits = as_unsigned(by, width).within(Interval { min: 0, max: i128::from(width) - 1 });
+    Some(bits).filter(|bits| bits.max < width.into())
+}
+
+/// A sum, a difference, a product or a left shift, as an integer that doesn't wrap.
+pub fn exact(op: Binary, a: Interval, b: Interval, width: u32) -> Option<Interval> {
+    match op {
+        Binary::Add => a.add(b),
+        Binary::Sub => a.sub(b),
+        Binary::Mul => a.mul(b),
+        Binary::Shl if width <= WIDE => shifts(b, width)
+            .and_then(|bits| a.mul(Interval { min: 1 << bits.min, max: 1 << bits.max })),
+        _ => None,
+    }
+}
+
+/// The signed result, where it is not poison.
+pub fn binary(op: Binary, flags: Flags, a: Interval, b: Interval, width: u32) -> Option<Interval> {
+    let all = (width <= WIDE).then(|| Interval::signed(width))?;
     let shifted = |a: Interval| {
         let by = |bits: i128| Interval { min: a.min >> bits, max: a.max >> bits };
-        bits.map(|bits| by(bits.min).union(by(bits.max)))
+        shifts(b, width).map(|bits| by(bits.min).union(by(bits.max)))
     };
     let unsigned = [a, b].map(|it| as_unsigned(it, width));
     let ends = |[a, b]: [Interval; 2], pick: fn(i128, i128) -> i128| Interval {
         min: pick(a.min, b.min),
         max: pick(a.max, b.max),
     };
-    let exact = match op {
-        Binary::Add => a.add(b)?,
+    let result = match op {
         Binary::Sub if flags.contains(Flags::NUW) && a.min >= 0 => {
             Interval { min: 0, max: a.max }.within(a.sub(b)?)
         }
-        Binary::Sub => a.sub(b)?,
-        Binary::Mul => a.mul(b)?,
-        Binary::Shl => a.mul(Interval { min: 1 << bits?.min, max: 1 << bits?.max })?,
-        Binary::LShr => return Some(as_signed(shifted(unsigned[0])?, width)),
-        Binary::AShr => return shifted(a),
-        Binary::UDiv | Binary::URem | Binary::SDiv | Binary::SRem => {
-            return Some(as_signed(divide(op, a, b, width), width));
+        Binary::Add | Binary::Sub | Binary::Mul | Binary::Shl => exact(op, a, b, width)?,
+        Binary::LShr => shifted(unsigned[0])?,
+        Binary::AShr => shifted(a)?,
+        Binary::UDiv | Binary::URem | Binary::SDiv | Binary::SRem => divide(op, a, b, width),
+        Binary::UMin => ends(unsigned, i128::min),
+        Binary::UMax => ends(unsigned, i128::max),
+        Binary::SMin => ends([a, b], i128::min),
+        Binary::SMax => ends([a, b], i128::max),
+        Binary::And | Binary::Or | Binary::Xor => {
+            let sum = a.add(b).filter(|_| flags.contains(Flags::DISJOINT));
+            [bitwise(op, a, b), bitwise(op, b, a), sum]
+                .into_iter()
+                .flatten()
+                .fold(all, Interval::within)
         }
-        Binary::UMin => return Some(as_signed(ends(unsigned, i128::min), width)),
-        Binary::UMax => return Some(as_signed(ends(unsigned, i128::max), width)),
-        Binary::And | Binary::Or | Binary::Xor => return bitwise(op, flags, a, b, width),
-        _ => return binary_bounds(op, a, b, width),
+        Binary::SSubSat | Binary::USubSat => return None,
     };
-    Some(if flags.contains(Flags::NSW) { all.within(exact) } else { as_signed(exact, width) })
+    Some(if flags.contains(Flags::NSW) { all.within(result) } else { as_signed(result, width) })
 }
 
-fn bitwise(op: Binary, flags: Flags, a: Interval, b: Interval, width: u32) -> Option<Interval> {
-    let one_way = |a: Interval, b: Interval| match (op, b.as_point()) {
-        (Binary::And, Some(-1)) | (Binary::Or | Binary::Xor, Some(0)) => Some(a),
+/// What the second operand can do to the first.
+fn bitwise(op: Binary, a: Interval, b: Interval) -> Option<Interval> {
+    match (op, b.as_point()) {
+        (Binary::And, Some(-1)) => Some(a),
         (Binary::Or, Some(-1)) => Some(b),
         (Binary::Xor, Some(-1)) => Some(Interval { min: !a.max, max: !a.min }),
-        _ => binary_bounds(op, a, b, width),
-    };
-    let all = Interval::signed(width);
-    let sum = flags.contains(Flags::DISJOINT).then(|| a.add(b)).flatten();
-    Some([one_way(a, b), one_way(b, a), sum].into_iter().flatten().fold(all, Interval::within))
+        _ if b.min < 0 => None,
+        (Binary::And, _) => Some(Interval { min: 0, max: b.max }),
+        _ => Some(Interval { min: a.min & b.clear_above(), max: a.max | !b.clear_above() }),
+    }
 }
 
-impl Ranges<'_> {
+impl Facts<'_> {
     /// None if its operands say nothing of it.
     pub(super) fn derived(&self, id: NodeId, scope: Scope, depth: u32) -> Option<Interval> {
-        let (body, node, width) = (self.body, &self.body[id], self.width(id));
+        let (body, node, width) = (&self.body, &self.body[id], self.width(id));
         let range = |id| self.is_ranged(id).then(|| self.under(id, scope, depth));
         let operand = |index: usize| range(node.operands[index]);
         match node.op {
@@ -153,7 +171,7 @@ impl Ranges<'_> {
 
     /// For `ashr (shl x, k), k`: `x`, and how many of its bits are kept.
     pub fn low_part(&self, id: NodeId) -> Option<(NodeId, u32)> {
-        let body = self.body;
+        let body = &self.body;
         let (Op::Binary(Binary::AShr), &[shifted, by]) = (body[id].op, &body[id].operands[..])
         else {
             return None;
@@ -166,11 +184,18 @@ impl Ranges<'_> {
 }
 
 #[cfg(test)]
-mod tests {
+pub mod tests {
     use super::*;
     use crate::ir::{low_bits, wrap};
 
-    const WIDTH: u32 = 4;
+    pub const WIDTH: u32 = 4;
+    pub const OPERATIONS: [Binary; 17] = {
+        use Binary::*;
+        [
+            Add, Sub, Mul, Shl, LShr, AShr, And, Or, Xor, UDiv, URem, SDiv, SRem, UMin, UMax, SMin,
+            SMax,
+        ]
+    };
 
     fn pairs() -> impl Iterator<Item = (Interval, Interval)> {
         let ranges = || (-8..8).flat_map(|min| (min..8).map(move |max| Interval { min, max }));
@@ -182,7 +207,7 @@ mod tests {
     }
 
     /// None for poison, and for undefined behaviour.
-    fn evaluate(op: Binary, flags: Flags, x: i128, y: i128) -> Option<i128> {
+    pub fn evaluate(op: Binary, flags: Flags, x: i128, y: i128) -> Option<i128> {
         let (u, v) = (low_bits(x, WIDTH), low_bits(y, WIDTH));
         let bits = (v < WIDTH.into()).then_some(v);
         let result = match op {
@@ -201,7 +226,9 @@ mod tests {
             Binary::SRem => x.checked_rem(y)?,
             Binary::UMin => u.min(v),
             Binary::UMax => u.max(v),
-            _ => unreachable!("not tested here"),
+            Binary::SMin => x.min(y),
+            Binary::SMax => x.max(y),
+            _ => unreachable!("it has no range"),
         };
         Some(wrap(result, WIDTH)).filter(|&it| it == result || !flags.contains(Flags::NSW))
     }
@@ -209,12 +236,10 @@ mod tests {
     #[test]
     fn every_result_of_small_operands_is_in_its_range() {
         use Binary::*;
-        let plain =
-            [Add, Sub, Mul, Shl, LShr, AShr, And, Or, Xor, UDiv, URem, SDiv, SRem, UMin, UMax];
         let flagged = [Add, Sub, Mul, Shl].map(|op| (op, Flags::NSW));
         let others = [(Sub, Flags::NUW), (Sub, Flags::NUW | Flags::NSW), (Or, Flags::DISJOINT)];
         for (op, flags) in
-            plain.map(|op| (op, Flags::empty())).into_iter().chain(flagged).chain(others)
+            OPERATIONS.map(|op| (op, Flags::empty())).into_iter().chain(flagged).chain(others)
         {
             let mut bounded = 0;
             for (a, b) in pairs() {

@@ -9,11 +9,12 @@
 //!   variable of more than 8 bytes anyway, so no layout changes.
 //! - Have a base for each 256 elements.
 
+use super::Layout;
+use super::group::{Group, Member};
+use super::lowering::Lowering;
 use crate::address::Term;
 use crate::ir::{NodeId, Op, Target};
 use crate::plan::access::{Kind, space};
-use crate::plan::bases::{Layout, Sharer, Stretch};
-use crate::plan::group::{Group, Member};
 
 const REACH_IN_ELEMENTS: i128 = 256;
 /// The size of the widest LDS access.
@@ -21,14 +22,12 @@ const WIDEST: u64 = 16;
 /// A base must save the addresses of at least this many pairs.
 const MIN_PAIRS: usize = 2;
 
-pub fn join(layout: &mut Layout) {
-    layout.preparers.push(align);
-    layout.stretches = Some(stretches);
-}
+/// Members that one base serves, and the offset at which they start.
+pub type Stretch = (i128, Vec<Member>);
 
 /// The group's LDS loads and stores with their sizes, in runs that touch adjacent bytes.
-fn runs(sharer: &Sharer, group: &Group) -> Vec<Vec<(Member, u64)>> {
-    let body = sharer.decomposer.body;
+fn runs(lowering: &Lowering, group: &Group) -> Vec<Vec<(Member, u64)>> {
+    let body = lowering.decomposer.body;
     let sized = |member: &Member| match member.access.kind {
         Kind::Pointer { space: space::LDS, accessed, dereferences: true }
             if body[member.access.user].op != Op::Atomic =>
@@ -38,7 +37,7 @@ fn runs(sharer: &Sharer, group: &Group) -> Vec<Vec<(Member, u64)>> {
         _ => None,
     };
     // Sums of narrower offsets can't overflow here.
-    let is_amdgpu = sharer.decomposer.oracle.target() == Target::Amdgpu && group.form.width <= 64;
+    let is_amdgpu = lowering.decomposer.oracle.target() == Target::Amdgpu && group.form.width <= 64;
     let mut members: Vec<_> =
         group.members.iter().filter(|_| is_amdgpu).filter_map(sized).collect();
     let class =
@@ -51,22 +50,22 @@ fn runs(sharer: &Sharer, group: &Group) -> Vec<Vec<(Member, u64)>> {
 }
 
 /// The variable that is the group's root, if its alignment is ours to choose.
-fn variable(sharer: &Sharer, group: &Group) -> Option<NodeId> {
-    let (body, oracle) = (sharer.decomposer.body, sharer.decomposer.oracle);
-    let Term::Leaf(root) = sharer.decomposer.terms[group.form.root?] else { return None };
+fn variable(lowering: &Lowering, group: &Group) -> Option<NodeId> {
+    let (body, oracle) = (lowering.decomposer.body, lowering.decomposer.oracle);
+    let Term::Leaf(root) = lowering.decomposer.terms[group.form.root?] else { return None };
     let is_large =
         matches!(body[root].op, Op::Global(ty) if body.types[ty].bytes > Some(WIDEST / 2));
     (is_large && oracle.can_raise_alignment(root)).then_some(root)
 }
 
-fn alignment(sharer: &Sharer, access: NodeId) -> u64 {
-    let stated = || sharer.decomposer.oracle.alignment(access);
-    sharer.builder.body.alignments.get(&access).copied().unwrap_or_else(stated)
+fn alignment(lowering: &Lowering, access: NodeId) -> u64 {
+    let stated = || lowering.decomposer.oracle.alignment(access);
+    lowering.builder.body.alignments.get(&access).copied().unwrap_or_else(stated)
 }
 
-fn align(sharer: &mut Sharer, group: &Group) {
-    let Some(variable) = variable(sharer, group) else { return };
-    for run in runs(sharer, group) {
+pub fn align(lowering: &mut Lowering, group: &Group) {
+    let Some(variable) = variable(lowering, group) else { return };
+    for run in runs(lowering, group) {
         let mut left: u64 = run.iter().map(|entry| entry.1).fold(0, u64::saturating_add);
         for (member, size) in run {
             let proved = 1
@@ -75,11 +74,11 @@ fn align(sharer: &mut Sharer, group: &Group) {
                     .trailing_zeros()
                     .min(member.offset.trailing_zeros())
                     .min(WIDEST.ilog2());
-            let stated = alignment(sharer, member.access.user);
+            let stated = alignment(lowering, member.access.user);
             if stated < proved && 2 * stated <= left {
-                sharer.builder.body.alignments.insert(member.access.user, proved);
-                let own = alignment(sharer, variable).max(WIDEST);
-                sharer.builder.body.alignments.insert(variable, own);
+                lowering.builder.body.alignments.insert(member.access.user, proved);
+                let own = alignment(lowering, variable).max(WIDEST);
+                lowering.builder.body.alignments.insert(variable, own);
             }
             left = left.saturating_sub(size);
         }
@@ -87,13 +86,13 @@ fn align(sharer: &mut Sharer, group: &Group) {
 }
 
 /// The offset and the element size of each pair.
-fn pairs(sharer: &Sharer, group: &Group) -> Vec<(i128, i128)> {
+fn pairs(lowering: &Lowering, group: &Group) -> Vec<(i128, i128)> {
     let mut pairs = Vec::new();
-    for run in runs(sharer, group) {
+    for run in runs(lowering, group) {
         let end = run.last().map_or(0, |(member, size)| member.offset + i128::from(*size));
         let mut covered = i128::MIN;
         for (member, _) in run {
-            let element = i128::from(alignment(sharer, member.access.user).min(WIDEST));
+            let element = i128::from(alignment(lowering, member.access.user).min(WIDEST));
             if member.offset >= covered
                 && matches!(element, 4 | 8)
                 && end - member.offset >= 2 * element
@@ -109,8 +108,9 @@ fn pairs(sharer: &Sharer, group: &Group) -> Vec<(i128, i128)> {
 }
 
 /// The members by the stretch of 256 elements that they are in, if that saves addresses.
-fn stretches(sharer: &Sharer, group: &Group) -> Option<Vec<Stretch>> {
-    let mut pairs = pairs(sharer, group);
+pub fn stretches(lowering: &Lowering, group: &Group) -> Option<Vec<Stretch>> {
+    lowering.layout.contains(Layout::PAIRS).then_some(())?;
+    let mut pairs = pairs(lowering, group);
     pairs.sort_unstable();
     let step = REACH_IN_ELEMENTS * pairs.iter().map(|pair| pair.1).min()?;
     let mut sorted = group.members.clone();
@@ -125,7 +125,7 @@ fn stretches(sharer: &Sharer, group: &Group) -> Option<Vec<Stretch>> {
             - pairs.partition_point(|pair| pair.0 < start);
         let reach = |from: i128| {
             members.iter().all(|member| {
-                member.access.can_fold(sharer.decomposer.oracle, member.offset - from)
+                member.access.can_fold(lowering.decomposer.oracle, member.offset - from)
             })
         };
         match stretches.last_mut() {
@@ -135,6 +135,6 @@ fn stretches(sharer: &Sharer, group: &Group) -> Option<Vec<Stretch>> {
         }
     }
     // A variable's own address is a constant too, and only the first variable's is zero.
-    let may_start_far = variable(sharer, group).is_some() || least >= step;
+    let may_start_far = variable(lowering, group).is_some() || least >= step;
     (stretches.len() > 1 || may_start_far && pairs.len() >= 2 * MIN_PAIRS).then_some(stretches)
 }

@@ -14,7 +14,7 @@ const REACH: usize = 32;
 
 /// Gives a position to each group that may be in a chain.
 pub fn locate(decomposer: &Decomposer, groups: &mut [Group]) {
-    let (body, oracle) = (decomposer.body, decomposer.oracle);
+    let body = decomposer.body;
     let chains =
         families(&decomposer.terms, groups).into_iter().filter(|family| family.len() >= MIN_ROWS);
     let firsts: IndexSet<_, FxBuildHasher> = chains.flatten().map(|group| group.key()).collect();
@@ -25,7 +25,7 @@ pub fn locate(decomposer: &Decomposer, groups: &mut [Group]) {
         groups.iter_mut().filter(|group| firsts.contains(&group.key())).collect();
     let references: Vec<_> =
         rows.iter().map(|group| group.members[0].access.reference(body)).collect();
-    let mut own = Decomposer::new(body, oracle, Options::default());
+    let mut own = Decomposer::new(decomposer.facts, Options::default());
     let mut classes = IndexSet::<_, FxBuildHasher>::default();
     for (group, found) in
         rows.iter_mut().zip(Recovery::without_proofs(&mut own).subscripts(&references))

@@ -10,24 +10,20 @@
 //! A link adds the difference of two forms to the first, so it equals the second. It also
 //! reads the terms that only earlier rows have, so those must be defined for every row.
 
+use super::Layout;
+use super::group::{Group, common_places};
+use super::lowering::{Lowering, Rows};
+use super::neighbours::{MIN_ROWS, parent};
 use crate::address::{Decomposer, Form, Term};
 use crate::emit::Expander;
 use crate::ir::{Binary, NodeId, Target, wrap};
-use crate::plan::bases::{Layout, Rows, Sharer};
-use crate::plan::group::{Group, common_places};
-use crate::plan::neighbours::{MIN_ROWS, parent};
 use crate::remark::Remark;
 
 /// Rows that are no neighbours, and differ by more terms, are no cheaper as a chain.
 const MAX_STRIDE_TERMS: usize = 2;
 
-pub fn join(layout: &mut Layout) {
-    layout.gather = Some(gather);
-    layout.makers.push(chain);
-}
-
 /// Splits a family into one chain and single groups.
-fn gather<'g>(decomposer: &Decomposer, family: &[&'g Group]) -> Vec<Rows<'g>> {
+pub fn gather<'g>(decomposer: &Decomposer, family: &[&'g Group]) -> Vec<Rows<'g>> {
     let body = decomposer.body;
     if family.len() < MIN_ROWS || family[0].members[0].access.needs_in_bounds(decomposer.oracle) {
         return Rows::singly(body, family);
@@ -48,13 +44,14 @@ fn gather<'g>(decomposer: &Decomposer, family: &[&'g Group]) -> Vec<Rows<'g>> {
 }
 
 /// For each row, a value that is its form without `lane`, plus the offset beside it.
-pub fn link(sharer: &mut Sharer, rows: &Rows, lane: &Form) -> Vec<(NodeId, i128)> {
-    let body = sharer.decomposer.body;
+pub fn link(lowering: &mut Lowering, rows: &Rows, lane: &Form) -> Vec<(NodeId, i128)> {
+    let body = lowering.decomposer.body;
     let first = rows.groups[0];
     let start = first.form.plus(-1, lane).with_offset(first.least_offset());
-    let defined = rows.defined(sharer.decomposer);
-    let mut expander = Expander::new(&mut sharer.builder, sharer.decomposer, defined, rows.place);
-    let head = expander.emit_near(&start, sharer.layout.rebuilds);
+    let defined = rows.defined(&lowering.decomposer);
+    let mut expander =
+        Expander::new(&mut lowering.builder, &mut lowering.decomposer, defined, rows.place);
+    let head = expander.emit_near(&start, lowering.layout.contains(Layout::REBUILD));
 
     let places = common_places(body, rows.groups.iter().map(|group| &group.members[..]));
     let mut values = vec![head];
@@ -82,21 +79,17 @@ pub fn link(sharer: &mut Sharer, rows: &Rows, lane: &Form) -> Vec<(NodeId, i128)
     values
 }
 
-fn chain(sharer: &mut Sharer, rows: &Rows) -> bool {
-    if rows.groups.len() == 1 {
-        return false;
-    }
-    let values = link(sharer, rows, &Form::constant(rows.groups[0].form.width, 0));
+pub fn chain(lowering: &mut Lowering, rows: &Rows) {
+    let values = link(lowering, rows, &Form::constant(rows.groups[0].form.width, 0));
     for (group, (value, ready)) in rows.groups.iter().zip(values) {
-        sharer.serve(group, value, ready);
+        lowering.serve(group, value, ready);
     }
     let message = format!("{} rows share one base and a stride", rows.groups.len());
-    sharer.remarks.push(Remark::passed(
+    lowering.remarks.push(Remark::passed(
         "Chained",
         Some(rows.groups[0].members[0].access.user),
         message,
     ));
-    true
 }
 
 /// NVIDIA's GPUs add a multiple of a 32-bit value to an address in one instruction, and subtract

@@ -1,4 +1,4 @@
-//! Proves bounds on a form at one place, where its address is not poison.
+//! Proves that a subscript is below its extent. That relates two values, which no range does.
 //!
 //! A *fact* is a form that is not negative there. To show that `f` is not negative either, take
 //! a fact `g` that has one of its terms with the same sign, and show it of `a * f - b * g`, where
@@ -9,8 +9,9 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Recovery, coefficients, constant};
-use crate::address::counter::{Counter, tests_to_go_on};
-use crate::address::{EXACT, Form, Interval, Term, TermId};
+use crate::address::{EXACT, Form, Term, TermId};
+use crate::facts::Interval;
+use crate::facts::counter::{Counter, tests_to_go_on};
 use crate::ir::{Binary, BlockId, Body, Callee, Flags, NodeId, Op, Place, Relation, Test};
 
 /// The bounds of the search: the dominators and the assumptions that are read, the facts that
@@ -24,14 +25,14 @@ pub const MAX_WIDTH: u32 = 64;
 /// Products of smaller coefficients can't wrap.
 const MAX_COEFFICIENT: u128 = 1 << 40;
 
-type Facts = Rc<Vec<Form>>;
+type Inequalities = Rc<Vec<Form>>;
 
 pub struct Known {
     assumptions: Vec<NodeId>,
     /// For the last block asked about, with the number of assumptions before the place.
-    guards: Option<((BlockId, usize), Facts)>,
+    guards: Option<((BlockId, usize), Inequalities)>,
     /// What holds of a counter on every trip.
-    counters: FxHashMap<NodeId, Facts>,
+    counters: FxHashMap<NodeId, Inequalities>,
     /// How many of those are being found, each for the one before.
     inductions: u32,
     /// How much oftener a term is the greater side of a compare than the lesser.
@@ -72,7 +73,7 @@ impl Recovery<'_, '_> {
         self.expanded(&form, None)
     }
 
-    fn guards(&mut self, place: Place) -> Facts {
+    fn guards(&mut self, place: Place) -> Inequalities {
         let body = self.decomposer.body;
         let key = (place.block, self.known.assumptions.partition_point(|&id| id < place.before));
         if let Some((_, facts)) = self.known.guards.as_ref().filter(|known| known.0 == key) {
@@ -193,7 +194,13 @@ impl Recovery<'_, '_> {
     }
 
     /// What follows from a term's definition.
-    fn facts_about(&mut self, id: TermId, facts: &[Form], depth: u32, tries: &mut u32) -> Facts {
+    fn facts_about(
+        &mut self,
+        id: TermId,
+        facts: &[Form],
+        depth: u32,
+        tries: &mut u32,
+    ) -> Inequalities {
         let own = Form::term(EXACT, id);
         Rc::new(match self.decomposer.terms[id].clone() {
             Term::Leaf(node) => return self.counter_facts(node),
@@ -229,13 +236,13 @@ impl Recovery<'_, '_> {
     }
 
     /// By induction over the trips. The bounds are fixed in the loop.
-    fn counter_facts(&mut self, phi: NodeId) -> Facts {
+    fn counter_facts(&mut self, phi: NodeId) -> Inequalities {
         if let Some(known) = self.known.counters.get(&phi) {
             return known.clone();
         } else if self.known.inductions == MAX_DEPTH {
-            return Facts::default();
+            return Inequalities::default();
         }
-        self.known.counters.insert(phi, Facts::default());
+        self.known.counters.insert(phi, Inequalities::default());
         self.known.inductions += 1;
         let facts = Rc::new(self.induce(phi).unwrap_or_default());
         self.known.inductions -= 1;
@@ -255,29 +262,18 @@ impl Recovery<'_, '_> {
         let mut is_exact =
             body[counter.next].flags.contains(Flags::NSW) || self.exact_step(&counter).is_some();
         let mut found = Vec::new();
-        for test in tests_to_go_on(body, cycle) {
-            let is_left = [phi, counter.next].contains(&test.left);
-            let (tested, limit) =
-                if is_left { (test.left, test.right) } else { (test.right, test.left) };
-            let limit = self.value(limit, true);
-            let stops_it = is_left == (sign > 0);
+        for stop in tests_to_go_on(body, cycle).iter().filter_map(|test| counter.stop(test, sign)) {
+            let limit = self.value(stop.limit, true);
             // How far short of the limit the tested value is, at least.
-            let short = match test.relation {
-                Relation::Unequal if is_unit => 1,
-                Relation::Less { signed } | Relation::LessOrEqual { signed }
-                    if stops_it && (signed || sign > 0 && self.holds(&limit, &entry)) =>
-                {
-                    i128::from(matches!(test.relation, Relation::Less { .. }))
-                }
-                _ => continue,
-            };
+            let short = i128::from(!matches!(stop.relation, Relation::LessOrEqual { .. }));
             // A step of one from below a limit can't wrap, or pass it.
             let stays_below = is_unit && short == 1;
-            let room = match tested {
-                _ if tested == counter.next => -short,
-                _ if tested == phi && stays_below => 0,
-                _ => continue,
-            };
+            if !stays_below && (!stop.is_ahead || stop.relation == Relation::Unequal)
+                || stop.is_unsigned() && !self.holds(&limit, &entry)
+            {
+                continue;
+            }
+            let room = if stop.is_ahead { -short } else { 0 };
             let left = |value: &Form| limit.plus(-1, value).scaled(sign).shifted(room);
             if self.is_fixed_in(&limit, header) && self.holds(&left(&start), &entry) {
                 is_exact |= stays_below;

@@ -4,10 +4,10 @@
 //! has passed is poison, and both are in their ranges.
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
-use super::Ranges;
-use super::transfer::{as_signed, as_unsigned};
-use crate::address::Interval;
+use super::rules::{as_signed, as_unsigned};
+use super::{Facts, Interval};
 use crate::ir::{Binary, BlockId, Body, Callee, Cast, NodeId, Op, Place, Relation, Test};
 
 /// Only so many of a value's tests are used, the nearest first.
@@ -74,12 +74,17 @@ impl Scopes {
         own.copied().or(self.starts[place.block.index()])
     }
 
-    /// The tests that have passed, and tell of a value.
-    pub fn of(&self, body: &Body, id: NodeId, scope: Scope) -> impl Iterator<Item = Test> {
+    /// The tests that have passed and tell of a value, each with the place from which it holds.
+    pub fn of(
+        &self,
+        body: &Body,
+        id: NodeId,
+        scope: Scope,
+    ) -> impl Iterator<Item = &(Place, Test)> {
         let all = self.tests.get(&id).map_or(&[][..], Vec::as_slice);
         let earlier = all[..all.partition_point(|it| Some(it.0) <= scope)].iter().rev();
         let holds = move |from| scope.is_some_and(|place| body.dominates(from, place));
-        earlier.take(MAX_SEARCHED).filter(move |it| holds(it.0)).take(MAX_TESTS).map(|it| it.1)
+        earlier.take(MAX_SEARCHED).filter(move |it| holds(it.0)).take(MAX_TESTS)
     }
 }
 
@@ -109,21 +114,25 @@ pub fn related(
     own.within(if signed { left } else { as_signed(left, width) })
 }
 
-impl Ranges<'_> {
+impl Facts<'_> {
     /// No signed range can say that of a value with either sign.
     pub(super) fn is_nonzero(&self, id: NodeId, scope: Scope) -> bool {
-        self.scopes.of(self.body, id, scope).any(|Test { left, relation, right }| match relation {
-            Relation::Unequal => left == id && self.body.constant_value(right) == Some(0),
-            Relation::Less { signed } => !signed && right == id,
-            _ => false,
+        self.scopes.of(&self.body, id, scope).any(|&(_, Test { left, relation, right })| {
+            match relation {
+                Relation::Unequal => left == id && self.body.constant_value(right) == Some(0),
+                Relation::Less { signed } => !signed && right == id,
+                _ => false,
+            }
         })
     }
 
-    /// Narrows a value's range by the tests of a scope.
+    /// Narrows a value's range by the tests of a scope. The other side of each is ranged where the test is
+    /// made, so that all later places share that work.
     pub(super) fn tested(&self, id: NodeId, range: Interval, scope: Scope, depth: u32) -> Interval {
-        let tests: Vec<_> = self.scopes.of(self.body, id, scope).collect();
+        let tests: SmallVec<[_; MAX_TESTS]> = self.scopes.of(&self.body, id, scope).collect();
         // The farthest come first: `x != 0` tells more once `x >= 0` is known.
-        tests.chunks(1).rev().fold(range, |range, test| self.passing(id, range, test, scope, depth))
+        let pass = |range, &&(from, test)| self.passing(id, range, &[test], Some(from), depth);
+        tests.iter().rev().fold(range, pass)
     }
 
     /// The same by these tests, of which some may tell nothing of the value.
@@ -137,7 +146,7 @@ impl Ranges<'_> {
     ) -> Interval {
         for test in tests.iter().filter(|test| self.is_ranged(test.left)) {
             for (side, other) in [(test.left, test.right), (test.right, test.left)] {
-                if sources(self.body, side).any(|source| source == id) {
+                if sources(&self.body, side).any(|source| source == id) {
                     let (other, width) = (self.under(other, scope, depth), self.width(side));
                     let narrow = |own| related(own, test.relation, side == test.left, other, width);
                     range = self.through(side, id, range, &narrow);
@@ -155,7 +164,7 @@ impl Ranges<'_> {
         range: Interval,
         narrow: &dyn Fn(Interval) -> Interval,
     ) -> Interval {
-        let Some(inner) = source(self.body, side).filter(|_| side != id) else {
+        let Some(inner) = source(&self.body, side).filter(|_| side != id) else {
             return narrow(range);
         };
         let (node, width) = (&self.body[side], self.width(inner));

@@ -1,38 +1,18 @@
-//! One sweep over a body's groups, in which the rewrites of a [`Layout`] give them their bases.
-//!
-//! Each group is served by at most one rewrite, which changes only the addresses of that group's
-//! members. So their arguments don't depend on each other.
+//! What both rounds work with, and how a group's members are pointed at a base.
 
 use std::cell::OnceCell;
 
-use super::access::{Access, Kind};
-use super::group::{Group, Member, common_place, common_places, families};
+use super::Layout;
+use super::anchor::Anchor;
+use super::group::{Group, Member, common_place, common_places};
+use super::pairs::{Stretch, stretches};
 use super::widen::Widener;
 use crate::address::Decomposer;
 use crate::emit::{Builder, Defined};
 use crate::ir::{Body, NodeId, Op, Place, wrap};
+use crate::plan::access::{Access, Kind};
+use crate::plan::stage::Stage;
 use crate::remark::Remark;
-
-/// Members that one base serves, and the offset at which they start.
-pub type Stretch = (i128, Vec<Member>);
-type Gather = for<'g> fn(&Decomposer, &[&'g Group]) -> Vec<Rows<'g>>;
-type Stretches = fn(&Sharer, &Group) -> Option<Vec<Stretch>>;
-
-/// What the rewrites of one sweep have asked for.
-#[derive(Default)]
-pub struct Layout {
-    /// These see every group before any gets a base.
-    pub preparers: Vec<fn(&mut Sharer, &Group)>,
-    /// Splits a family. Without it, each group stands alone.
-    pub gather: Option<Gather>,
-    /// Each returns false, having done nothing, for rows that it can't serve. The last to join is
-    /// asked first.
-    pub makers: Vec<fn(&mut Sharer, &Rows) -> bool>,
-    /// Splits a group among bases that the back end must not join again.
-    pub stretches: Option<Stretches>,
-    /// Build each base with no constant in it, instead of reusing a member's address.
-    pub rebuilds: bool,
-}
 
 /// Groups of one family whose bases can be made from one another, or a single group.
 pub struct Rows<'g> {
@@ -75,52 +55,27 @@ impl<'g> Rows<'g> {
     }
 }
 
-pub struct Sharer<'a, 'b> {
-    pub builder: Builder<'b>,
-    pub decomposer: &'a mut Decomposer<'b>,
-    pub layout: &'a Layout,
-    pub assume_no_wrap: bool,
-    pub remarks: Vec<Remark>,
+pub struct Lowering<'a> {
+    pub stage: &'a Stage<'a>,
+    pub layout: Layout,
+    pub builder: Builder<'a>,
+    pub decomposer: Decomposer<'a>,
     pub widener: Widener,
+    pub anchors: Vec<Anchor>,
+    pub remarks: Vec<Remark>,
 }
 
-impl<'a, 'b> Sharer<'a, 'b> {
-    pub fn new(
-        decomposer: &'a mut Decomposer<'b>,
-        layout: &'a Layout,
-        assume_no_wrap: bool,
-    ) -> Self {
-        let builder = Builder::new(decomposer.body, decomposer.oracle);
-        let (remarks, widener) = Default::default();
-        Self { builder, decomposer, layout, assume_no_wrap, remarks, widener }
-    }
-
-    pub fn run(mut self, groups: &[Group]) -> (Body, Vec<Remark>) {
-        let layout = self.layout;
-        for prepare in &layout.preparers {
-            groups.iter().for_each(|group| prepare(&mut self, group));
-        }
-        for family in families(&self.decomposer.terms, groups) {
-            let gathered = match layout.gather {
-                Some(gather) => gather(self.decomposer, &family),
-                None => Rows::singly(self.decomposer.body, &family),
-            };
-            for rows in gathered {
-                layout.makers.iter().rev().any(|make| make(&mut self, &rows));
-            }
-        }
-        (self.builder.body, self.remarks)
-    }
-
-    pub fn stretches(&self, group: &Group) -> Option<Vec<Stretch>> {
-        self.layout.stretches?(self, group)
+impl<'a> Lowering<'a> {
+    pub fn new(stage: &'a Stage<'a>, decomposer: Decomposer<'a>, layout: Layout) -> Self {
+        let (widener, anchors, remarks) = Default::default();
+        Self { stage, layout, builder: stage.builder(), decomposer, widener, anchors, remarks }
     }
 
     /// Points the members at `value`, which is the group's form plus `ready`. Returns the
     /// number of bases.
     pub fn serve(&mut self, group: &Group, value: NodeId, ready: i128) -> usize {
         let body = self.decomposer.body;
-        if let Some(stretches) = self.stretches(group) {
+        if let Some(stretches) = stretches(self, group) {
             self.serve_stretches(&stretches, value, ready);
             return stretches.len();
         }

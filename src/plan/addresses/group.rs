@@ -5,9 +5,10 @@ use std::cmp::Reverse;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use super::access::Access;
-use crate::address::{Decomposer, Form, Terms};
+use crate::address::{Decomposer, Form, Options, Terms};
+use crate::facts::Facts;
 use crate::ir::{BlockId, Body, NodeId, Op, Oracle, Place, wrap};
+use crate::plan::access::Access;
 
 /// AMDGPU splits a large global offset at a multiple of this. A base that is elsewhere would be
 /// split again, into a second register.
@@ -71,7 +72,15 @@ pub struct Window {
     pub members: Vec<Member>,
 }
 
-pub fn groups(decomposer: &mut Decomposer, accesses: &[Access]) -> Vec<Group> {
+/// Also gives the decomposer that knows the terms of their forms.
+pub fn grouped<'a>(
+    facts: &'a Facts,
+    accesses: &[Access],
+    no_wrap: bool,
+) -> (Decomposer<'a>, Vec<Group>) {
+    let promised: Vec<_> =
+        accesses.iter().filter(|_| no_wrap).map(|access| access.address).collect();
+    let mut decomposer = Decomposer::new(facts, Options { recurrences: true, promised: &promised });
     let regions = Regions::new(decomposer.body);
     let mut by_form: IndexMap<_, Vec<_>, FxBuildHasher> = IndexMap::default();
     for &access in accesses {
@@ -81,10 +90,8 @@ pub fn groups(decomposer: &mut Decomposer, accesses: &[Access]) -> Vec<Group> {
             by_form.entry(key).or_default().push(Member { access, offset: form.offset });
         }
     }
-    by_form
-        .into_iter()
-        .map(|((form, region), members)| Group { form, region, members, position: None })
-        .collect()
+    let group = |((form, region), members)| Group { form, region, members, position: None };
+    (decomposer, by_form.into_iter().map(group).collect())
 }
 
 /// The terms in which lanes differ.

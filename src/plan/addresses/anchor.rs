@@ -1,20 +1,21 @@
 //! An access's *anchors*: those that always run before it. Their addresses are then not poison, and keep
 //! any promise, so the access may start from one.
 
-use super::access::Access;
-use super::draft::Stage;
-use super::walk::{SMALL, Walk};
+use super::distance::{Distance, SMALL};
+use super::lane_offset::Lane;
+use super::lowering::Lowering;
 use crate::address::{Decomposer, Form, Term, TermId};
-use crate::emit::{Builder, Defined, Expander};
+use crate::emit::{Defined, Expander};
+use crate::facts::NARROW;
 use crate::ir::{Body, NodeId, Place};
-use crate::range::NARROW;
+use crate::plan::access::Access;
 
 /// Only so many of the accesses before one are tried as its anchor.
 const MAX_ANCHORS: usize = 64;
 /// How deep the terms of a difference may nest.
 const MAX_DEPTH: u32 = 3;
 
-/// How far an access is from its root.
+/// How far an access is from its root, by their whole forms.
 #[derive(Clone)]
 pub struct Reach {
     pub distance: Form,
@@ -23,15 +24,10 @@ pub struct Reach {
 }
 
 impl Reach {
-    /// None if the address's form does not start from the walk's root.
-    pub fn of(
-        stage: &Stage,
-        decomposer: &mut Decomposer,
-        access: &Access,
-        walk: &Walk,
-    ) -> Option<Self> {
-        let [whole, root] = [access.address, walk.root].map(|id| decomposer.form(id));
-        let is_small = walk.distance(stage, access).is_some_and(|range| SMALL.contains(range));
+    /// None if the address's form does not start from the root.
+    pub fn of(decomposer: &mut Decomposer, access: &Access, distance: &Distance) -> Option<Self> {
+        let [whole, root] = [access.address, distance.root].map(|id| decomposer.form(id));
+        let is_small = distance.range.is_some_and(|range| SMALL.contains(range));
         let distance = Form { root: None, ..whole.plus(-1, &root) };
         (whole.root == root.root).then_some(Self { distance, is_small })
     }
@@ -58,28 +54,38 @@ impl Reach {
     }
 }
 
-/// With what a rewrite has made for each.
-pub struct Anchors<T>(Vec<(Place, Reach, T)>);
+pub struct Anchor {
+    pub place: Place,
+    pub reach: Reach,
+    pub start: Start,
+}
 
-impl<T> Anchors<T> {
-    pub fn new() -> Self {
-        Self(Vec::new())
-    }
+/// What another access can take from an anchor.
+#[derive(Clone, Copy)]
+pub enum Start {
+    /// In any array.
+    Offset(Lane),
+    /// In the same one.
+    Address { root: NodeId, address: NodeId },
+}
 
-    pub fn add(&mut self, access: &Access, reach: Reach, made: T) {
-        self.0.extend(access.dereferences().then_some((access.place, reach, made)));
-    }
+/// The anchors of an access, the nearest first.
+pub fn before<'a>(
+    all: &'a [Anchor],
+    body: &Body,
+    access: &Access,
+) -> impl Iterator<Item = &'a Anchor> {
+    all.iter().rev().take(MAX_ANCHORS).filter(|it| body.dominates(it.place, access.place))
+}
 
-    /// The nearest come first.
-    pub fn of(&self, body: &Body, access: &Access) -> impl Iterator<Item = &(Place, Reach, T)> {
-        self.0.iter().rev().take(MAX_ANCHORS).filter(|it| body.dominates(it.0, access.place))
-    }
-
-    /// Those in its own loop. Any other would stay live all through that.
-    pub fn beside(&self, body: &Body, access: &Access) -> impl Iterator<Item = &(Place, Reach, T)> {
-        let cycle = |place: Place| body.cfg[place.block].innermost;
-        self.of(body, access).filter(move |it| cycle(it.0) == cycle(access.place))
-    }
+/// Those in its own loop. Any other would stay live all through that.
+pub fn beside<'a>(
+    all: &'a [Anchor],
+    body: &Body,
+    access: &Access,
+) -> impl Iterator<Item = &'a Anchor> {
+    let cycle = |place: Place| body.cfg[place.block].innermost;
+    before(all, body, access).filter(move |it| cycle(it.place) == cycle(access.place))
 }
 
 /// Whether a difference is uniform, and takes few instructions and no phi.
@@ -96,14 +102,16 @@ fn is_plain(decomposer: &Decomposer, term: TermId, depth: u32) -> bool {
         && term.inputs().into_iter().all(is_shallow)
 }
 
-/// Emits the difference between an access and an anchor. Each of its leaves is read by one of the two
-/// addresses, so none is poison.
-pub fn emit<'a>(
-    builder: &mut Builder<'a>,
-    decomposer: &mut Decomposer<'a>,
-    access: &Access,
-    gap: &Form,
-) -> NodeId {
-    let defined = Defined::under(decomposer, [access.address]);
-    Expander::new(builder, decomposer, &defined, access.place).emit(gap)
+impl Lowering<'_> {
+    pub(super) fn add_anchor(&mut self, access: &Access, reach: Option<Reach>, start: Start) {
+        let reach = reach.filter(|_| access.dereferences());
+        self.anchors.extend(reach.map(|reach| Anchor { place: access.place, reach, start }));
+    }
+
+    /// Emits the difference between an access and an anchor. Each of its leaves is read by one of the two
+    /// addresses, so none is poison.
+    pub(super) fn emit_gap(&mut self, access: &Access, gap: &Form) -> NodeId {
+        let defined = Defined::under(&self.decomposer, [access.address]);
+        Expander::new(&mut self.builder, &mut self.decomposer, &defined, access.place).emit(gap)
+    }
 }
