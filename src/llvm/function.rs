@@ -88,8 +88,7 @@ impl<'run> Function<'run> {
     }
 
     pub(super) fn has(&self, attribute: &str) -> bool {
-        let kind = Attribute::get_named_enum_kind_id(attribute);
-        self.value.get_enum_attribute(AttributeLoc::Function, kind).is_some()
+        has(self.value, attribute)
     }
 
     pub fn is_optnone(&self) -> bool {
@@ -122,11 +121,11 @@ impl<'run> Function<'run> {
         ffi::gepsink_wants_missed_remarks(self.run)
     }
 
-    /// Whether a pass over the module ends with it.
+    /// Whether a pass over the module ends with it. The pass manager skips those that are `optnone`.
     pub fn is_last(&self) -> bool {
         let mut later =
             std::iter::successors(self.value.get_next_function(), |it| it.get_next_function());
-        later.all(|it| it.as_global_value().is_declaration())
+        later.all(|it| it.as_global_value().is_declaration() || has(it, "optnone"))
     }
 
     /// Gives a remark on the function as a whole.
@@ -157,4 +156,9 @@ impl<'run> Function<'run> {
             ffi::gepsink_error(self.run, message.into());
         }
     }
+}
+
+fn has(function: FunctionValue, attribute: &str) -> bool {
+    let kind = Attribute::get_named_enum_kind_id(attribute);
+    function.get_enum_attribute(AttributeLoc::Function, kind).is_some()
 }
