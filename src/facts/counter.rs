@@ -128,11 +128,14 @@ impl Facts<'_> {
         let climbs: Vec<_> = counters.filter_map(|it| self.climb(it, place)).collect();
         let cycle = body.cfg[header].innermost.filter(|_| !climbs.is_empty());
         let tests = cycle.map_or_else(Vec::new, |cycle| tests_to_go_on(body, cycle));
+        let mirrored: Vec<_> =
+            climbs.iter().filter_map(|it| self.mirrored(it, &tests, place)).collect();
         let ended = |climb: &Climb| {
             let stops = tests.iter().filter_map(|test| climb.counter.stop(test, climb.sign));
-            let mirrored = climbs.iter().filter(|down| self.mirrors(climb, down, &tests, place));
+            let is_mirrored =
+                (climb.sign, climb.step.max) == (1, 1) && mirrored.contains(&climb.counter.start);
             let ends = stops.filter_map(|stop| self.end(climb, stop, place));
-            ends.chain(mirrored.map(|_| climb.start.max.max(climb.most - 1))).min()
+            ends.chain(is_mirrored.then(|| climb.start.max.max(climb.most - 1))).min()
         };
         let ends: Vec<_> = climbs.iter().map(ended).collect();
         let counted = climbs.iter().zip(&ends);
@@ -208,9 +211,10 @@ impl Facts<'_> {
             && (first <= limit.min || tests.any(starts_short))
     }
 
-    /// Say that `down` starts at `n - up` with no wrap, is positive then, and goes on only if it
-    /// is above 1 or stays above 0. It is always positive, and `up` is `n - down`, so below `n`.
-    fn mirrors(&self, up: &Climb, down: &Climb, tests: &[Test], place: Place) -> bool {
+    /// Say that a counter goes down by one from `n - s` with no wrap, is positive then, and goes on only if
+    /// it is above 1 or stays above 0. It is always positive. One that goes up by one from `s` is `n` less
+    /// that, and so below `n`. This gives `s`.
+    fn mirrored(&self, down: &Climb, tests: &[Test], place: Place) -> Option<NodeId> {
         let (body, left) = (&*self.body, &self.body[down.counter.start]);
         let stays_positive = |test: &Test| {
             let least = i128::from(test.right == down.counter.phi);
@@ -219,12 +223,10 @@ impl Facts<'_> {
                 && body.constant_value(test.left) == Some(least)
         };
         // If it is poison, so is the test, and there is no second trip.
-        let is_rest = left.op == Op::Binary(Binary::Sub)
-            && left.flags.contains(Flags::NSW)
-            && left.operands[1] == up.counter.start;
-        (up.sign, up.step.max, down.sign, down.step.max) == (1, 1, -1, 1)
-            && is_rest
-            && self.at(down.counter.start, place).min > 0
-            && tests.iter().any(stays_positive)
+        let is_rest = left.op == Op::Binary(Binary::Sub) && left.flags.contains(Flags::NSW);
+        let is_positive =
+            || self.at(down.counter.start, place).min > 0 && tests.iter().any(stays_positive);
+        ((down.sign, down.step.max) == (-1, 1) && is_rest && is_positive())
+            .then(|| left.operands[1])
     }
 }

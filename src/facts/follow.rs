@@ -33,7 +33,7 @@ impl Facts<'_> {
             own[index] = self.own[index].filter(|_| keeps && !is_touched[index]);
             is_touched[index] |= self.is_touched[index];
         }
-        Self::complete(edited, self.oracle, is_touched, own)
+        Self::complete(edited, self.oracle, is_touched, own, |_| true)
     }
 }
 

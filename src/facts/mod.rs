@@ -60,15 +60,36 @@ pub struct Facts<'a> {
 impl<'a> Facts<'a> {
     /// Those of the untouched function.
     pub fn new(body: &Body, oracle: &'a dyn Oracle) -> Self {
-        Self::complete(body.clone(), oracle, vec![false; body.len()], vec![None; body.len()])
+        Self::complete(
+            body.clone(),
+            oracle,
+            vec![false; body.len()],
+            vec![None; body.len()],
+            |_| true,
+        )
     }
 
-    /// Finds the ranges that `own` lacks.
+    /// The same, but of values that no GEP or compare reads only what LLVM states is known.
+    pub fn of_indices(body: &Body, oracle: &'a dyn Oracle) -> Self {
+        let is_read = body
+            .indices(body.ids().filter(|&id| matches!(body[id].op, Op::Gep(_) | Op::Compare(_))));
+        let is_wanted = |id: NodeId| is_read[id.index()];
+        Self::complete(
+            body.clone(),
+            oracle,
+            vec![false; body.len()],
+            vec![None; body.len()],
+            is_wanted,
+        )
+    }
+
+    /// Finds the ranges that are wanted, and that `own` lacks.
     fn complete(
         body: Body,
         oracle: &'a dyn Oracle,
         is_touched: Vec<bool>,
         own: Vec<Option<Interval>>,
+        is_wanted: impl Fn(NodeId) -> bool,
     ) -> Self {
         let (body, (zeros, is_live, carried, known)) = (Rc::new(body), Default::default());
         let order = body.schedule(&body.needed());
@@ -81,7 +102,8 @@ impl<'a> Facts<'a> {
                 facts.own[id.index()] = Some(facts.of(id));
             }
         }
-        let is_missing = |id: &NodeId| facts.is_ranged(*id) && facts.own[id.index()].is_none();
+        let is_missing =
+            |&id: &NodeId| facts.is_ranged(id) && facts.own[id.index()].is_none() && is_wanted(id);
         facts.solve(&facts.order.iter().copied().filter(is_missing).collect::<Vec<_>>());
         facts
     }

@@ -43,7 +43,8 @@ pub struct Declaration {
     pub objects: Vec<(TypeId, i128)>,
 }
 
-/// It answers for the untouched function. It calls no new node defined, a launch constant or declared.
+/// It answers for the untouched function. It calls no new node defined, a launch constant or declared, and
+/// must be asked nothing else of one.
 pub trait Oracle {
     fn target(&self) -> Target;
 

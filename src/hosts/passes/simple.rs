@@ -34,7 +34,7 @@ fn mirror<'a>(function: &'a Function) -> Option<Mirror<'a>> {
 
 fn run(function: &Function, rewrite: fn(&mut Decomposer) -> Body) -> bool {
     let Some(mirror) = mirror(function) else { return false };
-    let facts = &Facts::new(&mirror.body, &mirror);
+    let facts = &Facts::of_indices(&mirror.body, &mirror);
     let body = rewrite(&mut Decomposer::new(facts, Options::default()));
     match protect(facts, body.into(), false) {
         Ok(safe) => {
