@@ -1,4 +1,4 @@
-"""The lock file. docs/formats.md describes it, and src/project/lock.rs reads it too."""
+"""The lock file. docs/reference.md describes it; src/project/lock.rs reads it too."""
 
 import bisect
 import contextlib

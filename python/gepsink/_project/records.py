@@ -1,4 +1,4 @@
-"""The records that `report=DIR` leaves. docs/formats.md describes them."""
+"""The records that `report=DIR` leaves. docs/reference.md describes them."""
 
 import hashlib
 import json
