@@ -1,4 +1,4 @@
-//! A function's outcome as a record of the report. `docs/formats.md` describes the fields.
+//! A function's outcome as a record of the report. `docs/reference.md` describes the fields.
 
 use serde::Serialize;
 

@@ -1,4 +1,4 @@
-//! Reads a lock file. `python/gepsink/_project/lock.py` writes it, and `docs/formats.md` describes it.
+//! Reads a lock file. `python/gepsink/_project/lock.py` writes it, and `docs/reference.md` describes it.
 //!
 //! ```text
 //! gepsink-lock 1

@@ -1,4 +1,4 @@
-//! Writes the report's records. `python/gepsink/_project/records.py` reads them, and `docs/formats.md`
+//! Writes the report's records. `python/gepsink/_project/records.py` reads them, and `docs/reference.md`
 //! describes them.
 //!
 //! Each file has the records of one unit, such as a source file for one processor, as lines of JSON. A

@@ -1,4 +1,4 @@
-//! A launch, as its JSON gives it. docs/executor.md describes each field.
+//! A launch, as its JSON gives it. docs/checking.md describes each field.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;

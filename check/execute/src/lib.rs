@@ -1,5 +1,5 @@
 //! The executor: runs some workgroups of a kernel's machine code on the CPU, and models their time.
-//! It shares no code with the plugin. docs/executor.md has its formats and its model.
+//! It shares no code with the plugin. docs/checking.md has its formats and its model.
 //!
 //! The loaders, the ABIs and the models are here, a folder for each processor. What instructions do
 //! is in C++, in `../interpreter`.

@@ -4,7 +4,7 @@
 //! That gives the cycles for which the wave keeps each pipe busy, and those that it would take with
 //! a SIMD to itself. Resident waves overlap the second and not the first.
 //!
-//! It sees no address, so it knows neither what caches hold nor bank conflicts. `docs/model.md` says
+//! It sees no address, so it knows neither what caches hold nor bank conflicts. `docs/results.md` says
 //! how well it does.
 
 mod clock;

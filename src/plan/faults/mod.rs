@@ -13,7 +13,7 @@
 //!
 //! What the back end sees of a value also depends on its other uses and on its block. So the faults
 //! that rewrites are known to run into are avoided in all of an edited function. Those that untouched code is
-//! as open to are avoided only where it has changed. `docs/faults.md` lists them by version and processor.
+//! as open to are avoided only where it has changed. `docs/design.md` lists them by version and processor.
 
 mod bits;
 mod buffers;

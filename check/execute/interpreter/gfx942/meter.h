@@ -1,4 +1,4 @@
-// What a launch asks of LDS, the caches and memory. docs/executor.md
+// What a launch asks of LDS, the caches and memory. docs/checking.md
 // states the model.
 #pragma once
 

@@ -1,4 +1,4 @@
-// How long a wave would take with a SIMD to itself. docs/executor.md states
+// How long a wave would take with a SIMD to itself. docs/checking.md states
 // the model.
 #pragma once
 

@@ -1,4 +1,4 @@
-// What an instruction costs. docs/executor.md states the model.
+// What an instruction costs. docs/checking.md states the model.
 #pragma once
 
 #include "listing.h"

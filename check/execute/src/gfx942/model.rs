@@ -1,4 +1,4 @@
-//! The time of a launch on an MI300X. docs/executor.md gives each constant's source.
+//! The time of a launch on an MI300X. docs/checking.md gives each constant's source.
 
 use std::collections::BTreeMap;
 
