@@ -22,9 +22,9 @@ step() {
 # Start one step that runs beside the next ones. sum_up waits for it, and shows what it printed.
 step_aside() {
   aside_name=$* aside_log=$(mktemp)
-  "$@" &>"$aside_log" &
+  # A background job would ignore SIGINT, which some tests send to their own programs.
+  env --default-signal=INT "$@" &>"$aside_log" &
   aside=$!
-  # Ctrl-C does not reach a script's background jobs.
   trap 'kill "$aside" 2>/dev/null || true; rm -f -- "$aside_log"' EXIT
 }
 

@@ -8,6 +8,7 @@ mod choose;
 mod driver;
 mod emit;
 mod facts;
+mod gpu;
 mod hosts;
 mod ir;
 #[allow(unsafe_code)]
@@ -18,7 +19,6 @@ mod project;
 mod remark;
 mod simple;
 mod subscripts;
-mod target;
 
 #[cfg(feature = "program")]
 pub use hosts::program;

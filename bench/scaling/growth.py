@@ -33,6 +33,8 @@ PASSES = {
     "print<gep-subscripts>": LARGE,
     DEFAULT: SMALL,
 }
+# LLVM's own analysis of divergence takes quadratic time and memory on this shape.
+LARGEST = {"dominating-tests": SMALL}
 # Ten times the data no longer fits the processor's caches, and is sorted.
 MAX_GROWTH = 20
 # A smaller difference between two runs is noise, and counts as this much.
@@ -84,8 +86,12 @@ def usage(command: Sequence[str | Path]) -> tuple[float, float]:
     return used.ru_utime + used.ru_stime, used.ru_maxrss / 1024
 
 
+def size_of(shape: str, passes: str) -> int:
+    return min(PASSES[passes], LARGEST.get(shape, LARGE))
+
+
 def measure(plugin: Path, shape: str, passes: str, folder: Path) -> Scaled:
-    sizes = PASSES[passes] // FACTOR, PASSES[passes]
+    sizes = size_of(shape, passes) // FACTOR, size_of(shape, passes)
     files = [folder / f"{shape}.{size}.bc" for size in sizes]
     for size, file in zip(sizes, files, strict=True):
         if not file.exists():
@@ -112,8 +118,8 @@ def measure(plugin: Path, shape: str, passes: str, folder: Path) -> Scaled:
 def measure_shape(plugin: Path, shape: str, folder: Path) -> list[Scaled]:
     """Print a row for each pass, and return those that did not fail."""
     found = []
-    for passes, size in PASSES.items():
-        labels = [shape, code(passes), f"{size:,}"]
+    for passes in PASSES:
+        labels = [shape, code(passes), f"{size_of(shape, passes):,}"]
         try:
             found.append(it := measure(plugin, shape, passes, folder))
         except ToolError as error:
@@ -149,7 +155,8 @@ def page_section(shapes: dict[str, list[Scaled]]) -> str:
     return (
         "Written by `bench/scale`: the growth for a tenfold input. The first four "
         "figures are the worst of the passes without trials,\n"
-        f"up to size {LARGE:,}. The default pass and llc go up to {SMALL:,}. The "
+        f"up to size {LARGE:,}. The default pass, llc and `dominating-tests` go up to "
+        f"{SMALL:,}. The "
         f"target is {MAX_GROWTH}×, or with trials {MAX_GROWTH / FACTOR:g} times llc's "
         "growth if that is more.\n\n"
         + sections.grid(["Shape"], columns, (page_row(*it) for it in shapes.items()))

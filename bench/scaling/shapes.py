@@ -126,12 +126,22 @@ def dominating_tests(size: int) -> Iterator[str]:
     yield "br label %end\nend:"
 
 
+def counters(size: int) -> Iterator[str]:
+    """A loop with many counters, each of which is an index."""
+    yield "br label %loop\nloop:"
+    yield from (f"%j{k} = phi i64 [ %i0, %b0 ], [ %n{k}, %loop ]" for k in range(size))
+    for k in range(size):
+        yield f"%n{k} = add nsw i64 %j{k}, {k + 1}"
+        yield store(f"q{k}", f"%j{k}")
+    yield "%c = icmp slt i64 %n0, %n\nbr i1 %c, label %loop, label %end\nend:"
+
+
 Shape = Callable[[int], Iterator[str]]
 SHAPES: dict[str, Shape] = {
     shape.__name__.replace("_", "-"): shape
     for shape in (
         *(chain, group, rows, blocks, loops, nest, edges, hoisted),
-        *(shared_index, dominating_tests),
+        *(shared_index, dominating_tests, counters),
     )
 }
 

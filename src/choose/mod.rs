@@ -16,9 +16,9 @@ pub use order::DEFAULT_TRIALS;
 pub use rule::failed_gate;
 use rule::{Measured, Rule};
 
+use crate::gpu::{Bounds, Launch, Processor};
 use crate::machine::{Figures, KernelCode, MachineCode};
 use crate::plan::{Plan, Plans, Wanted};
-use crate::target::{Bounds, Launch, Processor};
 
 /// Compiles plans. Plan 0 is stock.
 pub trait Backend {

@@ -2,8 +2,8 @@
 //! were made.
 
 use super::{Objection, Verdict};
+use crate::gpu::Occupancy;
 use crate::machine::{Cycles, Figures, Pipe, Scenario};
-use crate::target::Occupancy;
 
 /// A plan replaces stock only if it takes at most this share of its time, in the mean of the usual
 /// scenarios.

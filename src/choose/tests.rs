@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use super::*;
+use crate::gpu::Vendor;
 use crate::ir::Target;
 use crate::ir::fixture::Fixture;
 use crate::plan::{Estimate, Recipe};
-use crate::target::Vendor;
 
 /// A plan's registers and instructions.
 type Cost = (u32, u32);

@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use crate::choose::{Decision, Label, Reason, Verdict};
+use crate::gpu::Occupancy;
 use crate::machine::Figures;
-use crate::target::Occupancy;
 
 #[derive(Serialize)]
 struct Shown {

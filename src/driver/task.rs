@@ -8,10 +8,10 @@ use super::back_end::OwnBackEnd;
 use super::trials::Compiler;
 use super::{Parameter, Parameters};
 use crate::choose::{Chooser, Decision, Method};
+use crate::gpu::Launch;
 use crate::ir::Target;
 use crate::llvm::{Function, Mirror, stable_symbol};
 use crate::project::LockKey;
-use crate::target::Launch;
 
 /// All that differs between hosts. The methods that have a body are as the passes need them.
 pub trait Host {

@@ -23,7 +23,7 @@ use crate::ir::Flags;
 const SIGNED: Flags = Flags::NSW.union(Flags::INBOUNDS);
 
 /// What is known of a GEP that is not poison.
-pub struct Route {
+pub struct Passage {
     /// The index width.
     width: u32,
     /// The flags that it has.
@@ -34,7 +34,7 @@ pub struct Route {
     steps: SmallVec<[Interval; 3]>,
 }
 
-impl Route {
+impl Passage {
     /// A step is None if it has no bounds.
     pub fn new(width: u32, flags: Flags, steps: impl Iterator<Item = Option<Interval>>) -> Self {
         // No address can take a step whose top bit is set without wrapping one way or the other.
@@ -71,7 +71,7 @@ fn sum_fits(steps: &[Interval], width: u32) -> bool {
 }
 
 /// The flags of both GEPs after they change places.
-pub fn swapped(first: &Route, second: &Route) -> Flags {
+pub fn swapped(first: &Passage, second: &Passage) -> Flags {
     // Unsigned: `nuw` stays. Each GEP keeps its steps, so their sums still fit.
     let mut flags = first.holds & second.holds;
     // Monotone, or else +96 then -32 from the start of an object would begin by leaving it.
@@ -84,10 +84,10 @@ pub fn swapped(first: &Route, second: &Route) -> Flags {
 /// The flags of one GEP that does the work of two. It takes the first `kept` steps of `source`
 /// and then the constant steps `tail`, which have one sign and absorb the GEP `constant`.
 pub fn merged(
-    source: &Route,
+    source: &Passage,
     kept: usize,
     tail: &[i128],
-    constant: &Route,
+    constant: &Passage,
     constant_was_first: bool,
 ) -> Flags {
     let tail: SmallVec<[_; 3]> = tail.iter().copied().map(Interval::point).collect();
@@ -124,7 +124,7 @@ pub struct Moved {
 }
 
 /// The flags of both GEPs after constants move from the steps of one into a second.
-pub fn split(whole: &Route, moved: &[Moved]) -> Flags {
+pub fn split(whole: &Passage, moved: &[Moved]) -> Flags {
     let steps = || {
         let mut offset = Interval::point(0);
         let mut steps = Vec::new();

@@ -8,6 +8,8 @@
 //! induction it is then at most its start or the limit plus a step, so long as one step more
 //! doesn't wrap. That bounds the trips, and the trips bound every other counter.
 
+use rustc_hash::FxHashMap;
+
 use super::{Facts, Interval};
 use crate::ir::{Binary, BlockId, Body, Flags, Loop, LoopId, NodeId, Op, Place, Relation, Test};
 
@@ -122,7 +124,7 @@ struct Climb {
 
 impl Facts<'_> {
     /// Bounds on the counters of the loop that a block heads. All before the loop is ranged already.
-    pub(super) fn counters(&self, header: BlockId) -> Vec<(NodeId, Interval)> {
+    pub(super) fn counters(&self, header: BlockId) -> FxHashMap<NodeId, Interval> {
         let (body, place) = (&*self.body, self.body.start_of(header));
         let counters = Counter::all(body, header).filter(|it| self.is_ranged(it.phi));
         let climbs: Vec<_> = counters.filter_map(|it| self.climb(it, place)).collect();

@@ -212,14 +212,14 @@ impl<'a> Facts<'a> {
             self.is_live[block.index()] = is_live;
             let own;
             (own, rest) = rest.split_at(rest.partition_point(|&id| body.place(id).block <= block));
-            let counted =
-                if is_live && !own.is_empty() { self.counters(block) } else { Vec::new() };
+            let counted = if is_live && !own.is_empty() {
+                self.counters(block)
+            } else {
+                FxHashMap::default()
+            };
             for &id in own.iter().filter(|_| is_live) {
-                let mut range = self.stated(id).within(self.computed(id));
-                for &(_, bounds) in counted.iter().filter(|it| it.0 == id) {
-                    range = range.within(bounds);
-                }
-                self.own[id.index()] = Some(range);
+                let range = self.stated(id).within(self.computed(id));
+                self.own[id.index()] = Some(counted.get(&id).map_or(range, |&it| range.within(it)));
             }
         }
     }

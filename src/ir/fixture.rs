@@ -4,7 +4,7 @@ use super::{
     Binary, Block, BlockId, Body, Cfg, Flags, Loop, LoopId, Node, NodeId, Op, Oracle, Place, Shape,
     Stated, Target, Type, TypeId, Types, low_bits,
 };
-use crate::target::{Processor, Vendor};
+use crate::gpu::{Processor, Vendor};
 
 /// The fixture's machine folds offsets from 0 up to this.
 pub const MAX_OFFSET: i128 = 4095;

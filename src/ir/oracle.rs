@@ -1,7 +1,7 @@
 //! The questions that only LLVM can answer.
 
 use super::{Limit, LoopId, NodeId, TypeId, Types};
-use crate::target::Processor;
+use crate::gpu::Processor;
 
 /// What LLVM knows of an integer, wherever it is not poison.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

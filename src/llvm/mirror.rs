@@ -8,12 +8,12 @@ use super::declaration::declaration;
 use super::read::{Originals, read};
 use super::{Function, ffi, write};
 
+use crate::gpu::{Bounds, Processor, Vendor};
 use crate::ir::{
     BackEnd, Body, Declaration, Limit, LoopId, NodeId, Oracle, Stated, Target, Trips, TypeId,
     low_bits,
 };
 use crate::remark::Remark;
-use crate::target::{Bounds, Processor, Vendor};
 
 pub struct Mirror<'a> {
     pub body: Body,

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::target::{Footprint, Launch, Occupancy, Processor, Vendor};
+use crate::gpu::{Footprint, Launch, Occupancy, Processor, Vendor};
 
 /// Registers, spills and occupancy are the kernel's own, with what it calls. Instructions are those
 /// of the whole code.

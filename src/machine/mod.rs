@@ -13,7 +13,7 @@ mod time;
 
 use serde::{Deserialize, Serialize};
 
-use crate::target::{Processor, Vendor};
+use crate::gpu::{Processor, Vendor};
 use flow::Flow;
 
 pub use cycles::{Cycles, Pipe};

@@ -1,6 +1,6 @@
 //! Runs the rewrites of a recipe, each on the result of those before it.
 //!
-//! What a rewrite gives depends on nothing but the body, its facts and the settings. So plans that start
+//! What a rewrite gives depends on nothing but the body, its facts and its settings. So plans that start
 //! alike can share their first results, and each is still the same as if it were made alone.
 
 use std::rc::Rc;
@@ -21,11 +21,11 @@ id!(
 );
 
 /// A rewrite's row, with all that it reads besides its body.
-type Settings = (usize, Promises, Layout, u32);
+type Inputs = (usize, Promises, Layout, u32);
 
 pub struct Pipeline<'a> {
     states: Vec<(Rc<Facts<'a>>, Vec<Remark>)>,
-    results: FxHashMap<(StateId, Settings), StateId>,
+    results: FxHashMap<(StateId, Inputs), StateId>,
 }
 
 impl<'a> Pipeline<'a> {
@@ -52,8 +52,8 @@ impl<'a> Pipeline<'a> {
             match rewrite.action {
                 Action::Edit(edit) => state = self.apply(state, plain, &edit),
                 Action::Priced(edit) => {
-                    let settings = (row, promises, Layout::empty(), recipe.price);
-                    state = self.apply(state, settings, &|stage| edit(stage, recipe.price));
+                    let inputs = (row, promises, Layout::empty(), recipe.price);
+                    state = self.apply(state, inputs, &|stage| edit(stage, recipe.price));
                 }
                 Action::Lower(own) => {
                     layout |= own;
@@ -71,15 +71,10 @@ impl<'a> Pipeline<'a> {
     }
 
     /// A rewrite that does nothing leads to the state that it started from.
-    fn apply(
-        &mut self,
-        state: StateId,
-        settings: Settings,
-        edit: &dyn Fn(&Stage) -> Draft,
-    ) -> StateId {
-        *self.results.entry((state, settings)).or_insert_with(|| {
+    fn apply(&mut self, state: StateId, inputs: Inputs, edit: &dyn Fn(&Stage) -> Draft) -> StateId {
+        *self.results.entry((state, inputs)).or_insert_with(|| {
             let (facts, earlier) = &self.states[state.index()];
-            let Draft { body, remarks } = edit(&Stage::new(facts, settings.1));
+            let Draft { body, remarks } = edit(&Stage::new(facts, inputs.1));
             if remarks.is_empty() && !body.differs_from(&facts.body) {
                 return state;
             }

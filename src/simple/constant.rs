@@ -31,7 +31,7 @@ pub fn sum(body: &mut Body, inner: &Gep, outer: &Gep) -> Gep {
         None => byte_offset(body, inner.base, bytes, Flags::empty()),
     };
     let tail: Vec<_> = sum.steps.iter().map(Step::bytes).collect();
-    sum.flags = flags::merged(&inner.route(), 0, &tail, &outer.route(), false);
+    sum.flags = flags::merged(&inner.passage(), 0, &tail, &outer.passage(), false);
     sum
 }
 
@@ -50,8 +50,13 @@ pub fn absorb(body: &mut Body, inner: &Gep, outer: &Gep) -> Option<Gep> {
     let (head, old_tail) = source.steps.split_at(kept);
     let tail = descend(body, head.last()?.ty, bytes, old_tail, source.width)?;
     let tail_bytes: Vec<_> = tail.iter().map(Step::bytes).collect();
-    let flags =
-        flags::merged(&source.route(), kept, &tail_bytes, &constant.route(), inner.is_constant());
+    let flags = flags::merged(
+        &source.passage(),
+        kept,
+        &tail_bytes,
+        &constant.passage(),
+        inner.is_constant(),
+    );
     let steps = head.iter().copied().chain(tail).collect();
     Some(Gep { base: inner.base, steps, flags, ..*source })
 }

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::address::Decomposer;
-use crate::emit::flags::Route;
+use crate::emit::flags::Passage;
 use crate::facts::Interval;
 use crate::ir::{Body, Flags, NodeId, Op, Shape, TypeId, wrap};
 
@@ -119,8 +119,8 @@ impl Gep {
         self.is_constant() && self.trailing_bytes() == 0
     }
 
-    pub fn route(&self) -> Route {
-        Route::new(self.width, self.flags, self.steps.iter().map(Step::bounds))
+    pub fn passage(&self) -> Passage {
+        Passage::new(self.width, self.flags, self.steps.iter().map(Step::bounds))
     }
 
     /// The pointer, computed just before the GEP `origin`.

@@ -47,7 +47,7 @@ pub fn sink(decomposer: &mut Decomposer) -> Body {
 /// Emits `variable` on the base of `constant`, and returns the constant GEP that must follow.
 fn swap(body: &mut Body, constant: &Gep, variable: Gep, id: NodeId) -> Gep {
     let moved = without_zero(constant, &variable).unwrap_or_else(|| {
-        let flags = flags::swapped(&constant.route(), &variable.route());
+        let flags = flags::swapped(&constant.passage(), &variable.passage());
         Gep { base: constant.base, flags, ..variable }
     });
     Gep { base: moved.emit(body, id), flags: moved.flags, ..constant.clone() }

@@ -45,7 +45,7 @@ pub fn split(decomposer: &mut Decomposer) -> Body {
 
         let moved: Vec<_> =
             parts().map(|(step, constant)| moved(stripper.decomposer, step, constant)).collect();
-        gep.flags = flags::split(&gep.route(), &moved);
+        gep.flags = flags::split(&gep.passage(), &moved);
         for (step, _) in gep.steps.iter_mut().zip(constants).filter(|part| part.1 != 0) {
             step.index = stripper.index(view(body, step, gep.width), body.place(id));
         }

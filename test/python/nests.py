@@ -5,6 +5,9 @@ from itertools import count
 
 PREDICATES = ["slt", "slt", "sle", "ult", "ule", "ne", "sgt", "sge"]
 MAX_TRIPS = 9
+# Later trips are not visited. A loop that outlasts these may never end, and then nothing
+# after it runs, so the run stops as it does at poison.
+TRIPS_TO_END = 64
 
 
 def signed(value, bits):
@@ -197,8 +200,10 @@ class Nest:
         if is_guarded and not holds(test[0], start, test[2]):
             return
         variables = {**variables, v: self.value(start, variables)}
-        for _ in range(MAX_TRIPS if len(self.loops) < 3 else MAX_TRIPS // 2):
-            yield from self.points(variables, depth + 1)
+        for trip in range(TRIPS_TO_END):
+            if trip < (MAX_TRIPS if len(self.loops) < 3 else MAX_TRIPS // 2):
+                yield from self.points(variables, depth + 1)
             if not holds(*test):
                 return
             variables = {**variables, v: self.value(step, variables)}
+        raise Poison

@@ -179,7 +179,7 @@ def check_row(machine, folder):
 def test_check_executes_the_plugins_machine_code_unless_told_not_to(machine):
     (machine.folder / "k.hip").write_text(generator.LANES.source(1, "gfx942"))
     words = ["check", "k.hip", "--processor=gfx942", "--trace-only", "--block=96"]
-    words += ["--passes=gepsink<plan=1>"]
+    words += ["--passes=gepsink<plan=rebuild+rows>"]
     result, without = machine(*words), machine(*words, "--no-execute")
     assert (result.returncode, result.stderr) == (0, "")
     added = result.stdout.removeprefix(without.stdout)

@@ -59,7 +59,7 @@ def add_stages(
         return original(backend, stages, options, *rest, **named)
     if not isinstance(stages, dict):
         raise TypeError(f"the stages are a {type(stages).__name__}")
-    # Plans are numbered differently under other options.
+    # A plan that was tuned under other options may make other edits under these.
     plan = getattr(options, "gepsink_plan", None)
     if plan is not None and getattr(options, "gepsink_plan_of", key) == key:
         ours = with_plan(ours, plan)

@@ -3,8 +3,8 @@
 use serde::Deserialize;
 
 use crate::choose::failed_gate;
+use crate::gpu::{Launch, Processor, Vendor};
 use crate::machine::{Figures, MachineCode};
-use crate::target::{Launch, Processor, Vendor};
 
 #[derive(Deserialize)]
 pub struct Printed {

@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::gpu::Timing;
 use crate::machine::Pipe;
 use crate::machine::flow::{Event, Flow, Latency, Work};
-use crate::target::Timing;
 
 /// The counters, as gfx12 has them. Earlier processors have fewer, and share them.
 const LOADS: usize = 0;

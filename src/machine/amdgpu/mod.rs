@@ -6,7 +6,7 @@ mod symbols;
 
 use super::flow::Flow;
 use super::{Figures, KernelCode, ParsedCode, number_after};
-use crate::target::{Footprint, Processor};
+use crate::gpu::{Footprint, Processor};
 use costs::Decoder;
 use symbols::{Symbols, split_name, unquoted};
 
@@ -148,8 +148,8 @@ pub fn parse<'a>(text: &'a str, processor: &'a Processor) -> Result<ParsedCode<'
 
 #[cfg(test)]
 mod tests {
+    use crate::gpu::{Processor, Vendor};
     use crate::machine::{DEFINED_ELSEWHERE, Figures, MachineCode};
-    use crate::target::{Processor, Vendor};
 
     const CODE: &str = "\t.amdgcn_target \"amdgcn-amd-amdhsa--gfx942\"\n\
         \t.type\tk,@function\nk:\n; %bb.0:\n\ts_mov_b32 s0, 0\n\t.p2align 6\n\

@@ -3,8 +3,8 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::gpu::Processor;
 use crate::machine::DEFINED_ELSEWHERE;
-use crate::target::Processor;
 
 /// The most registers that an instruction can name, of either kind.
 const ONE_FILE: u32 = 256;
@@ -137,7 +137,7 @@ fn skip(text: &mut &str, prefix: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::target::Vendor;
+    use crate::gpu::Vendor;
 
     const SETS: &str = "\t.set f.num_vgpr, max(41, \".Lg, \\\"(.num_vgpr\")\n\t.set f.num_agpr, 3\n\
         \t.set \".Lg, \\\"(.num_vgpr\", max(9, amdgpu.max_num_vgpr)\n\t.set f.has_indirect_call, 0\n\

@@ -4,9 +4,9 @@
 //! that count its result and the reading of its operands, and those to wait for before it. The
 //! layout is that of Jia and others, "Dissecting the NVIDIA Volta GPU Architecture", section 2.1.
 
+use crate::gpu::Timing;
 use crate::machine::Pipe;
 use crate::machine::flow::{COUNTERS, Event, Flow, Latency, MachineBlock, Work};
-use crate::target::Timing;
 
 /// The pipes are those by which ptxas schedules sm_90: it leaves two cycles between two of one list.
 const INTEGER: &[&str] = &[

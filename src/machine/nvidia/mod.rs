@@ -10,7 +10,7 @@ mod sass;
 mod tool;
 
 use super::{DEFINED_ELSEWHERE, Figures, KernelCode, MachineCode, ParsedCode};
-use crate::target::{Footprint, Processor};
+use crate::gpu::{Footprint, Processor};
 use ptx::{Ptx, PtxFunction};
 use report::{Reported, Usage};
 use sass::Listing;
@@ -126,7 +126,7 @@ pub fn parse<'a>(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::target::Vendor;
+    use crate::gpu::Vendor;
 
     fn kernel_report(name: &str, spill_bytes: u32, usage: &str) -> String {
         let properties = function_report(name, spill_bytes);

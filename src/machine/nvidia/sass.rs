@@ -4,9 +4,9 @@
 use rustc_hash::FxHashMap;
 
 use super::costs::{self, Control};
+use crate::gpu::Timing;
 use crate::machine::flow::{Flow, components};
 use crate::machine::{Figures, number_after};
-use crate::target::Timing;
 
 pub const CUT_SHORT: &str = "the output of nvdisasm is cut short";
 
@@ -176,7 +176,7 @@ impl<'a> Listing<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::target::{Processor, Vendor};
+    use crate::gpu::{Processor, Vendor};
 
     const RAW: &str = "  /*0000*/  MOV R1, UR40 ;\n.L_x_0:\n  /*0010*/  LDS R6, [R2.X4+0x10] ;\n  /*0020*/  NOP ;\n\
         /*0030*/  @P0 BRA `(.L_x_0) ;\n  /*0040*/  EXIT ;\n.L_x_1:\n  /*0050*/  BRA `(.L_x_1);\n";

@@ -2,10 +2,10 @@
 
 use super::scenario::{STREAMED, WARM};
 use super::*;
+use crate::gpu::{Processor, Vendor};
 use crate::ir::Trips;
 use crate::machine::MachineCode;
 use crate::machine::marks::*;
-use crate::target::{Processor, Vendor};
 use Pipe::*;
 
 /// A kernel's cycles in one kind of launch, at each of [`TRIPS`].

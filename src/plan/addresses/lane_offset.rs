@@ -9,7 +9,7 @@
 //! The low 32 bits of a sum follow from those of its parts, whatever wraps. If the sum plus a *bias*
 //! is in [0, 2^32), those bits zero-extend to it, and the base takes the bias off again, with no
 //! `inbounds`. The sum's range comes from its indices, or from `assume-small-buffers`. AMDGPU adds such
-//! an offset to a scalar base for nothing, as unsigned (`target/table.rs`).
+//! an offset to a scalar base for nothing, as unsigned (`gpu/table.rs`).
 //!
 //! An access may take its offset from an anchor, in any array. If the two distances differ by a constant,
 //! that goes into the instruction. If their low bits differ by something uniform, one addition gives the

@@ -95,7 +95,8 @@ impl Load {
         load
     }
 
-    /// Takes on a multiplier, if that leaves the busier unit less to do.
+    /// Takes on a multiplier if its divisions save as much as it costs. Where AMD's scalar unit finds it, it
+    /// is enough that the busier unit has less to do.
     fn takes(
         &mut self,
         stage: &Stage,
