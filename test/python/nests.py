@@ -5,8 +5,8 @@ from itertools import count
 
 PREDICATES = ["slt", "slt", "sle", "ult", "ule", "ne", "sgt", "sge"]
 MAX_TRIPS = 9
-# Later trips are not visited. A loop that outlasts these may never end, and then nothing
-# after it runs, so the run stops as it does at poison.
+# Later trips are not visited. A loop that outlasts these may never end, and then
+# nothing after it runs, so the run stops as it does at poison.
 TRIPS_TO_END = 64
 
 
