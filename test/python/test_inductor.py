@@ -19,7 +19,7 @@ pytestmark = pytest.mark.skipif(
 )
 HERE = ROOT / "test/python/inductor"
 PROMISE = "enable(assume_no_wrap=True, trials=1)"
-FIRST_PLAN = {"GEPSINK_ENABLE": "1", "GEPSINK_OPTIONS": "plan=1"}
+REBUILT = {"GEPSINK_ENABLE": "1", "GEPSINK_OPTIONS": "plan=rebuild+rows"}
 
 
 @pytest.fixture(scope="module")
@@ -110,12 +110,12 @@ def test_a_cache_keyed_as_vllms_keeps_each_setting_apart(compiled, tmp_path):
     kept, report, pins = (tmp_path / it for it in ("kept", "report", "a.lock"))
     kept.mkdir()
     keep = f"keep_as_vllm_does({str(kept)!r})"
-    on = FIRST_PLAN | {"GEPSINK_OPTIONS": f"plan=1;report={report}"}
+    on = REBUILT | {"GEPSINK_OPTIONS": f"plan=rebuild+rows;report={report}"}
     stock = compiled("padded", keep, cache="1")
     planned = compiled("padded", keep, cache="2", **on)
     assert planned.code != stock.code, "a stock run left it in the cache"
     assert compiled("padded", keep, cache="3").code == stock.code
-    loaded = compiled("padded", f"enable(plan=1); {keep}", cache="4")
+    loaded = compiled("padded", f"enable(plan='rebuild+rows'); {keep}", cache="4")
     assert (loaded.code, loaded.rows) == (planned.code, planned.rows)
     assert len(list(kept.iterdir())) == 2
 
@@ -130,16 +130,16 @@ def test_a_cache_keyed_as_vllms_keeps_each_setting_apart(compiled, tmp_path):
 @pytest.mark.slow
 def test_a_cache_keyed_on_the_system_keeps_each_setting_apart(compiled, tmp_path):
     keep = f"keep_as_vllm_does({str(tmp_path)!r}, by='system')"
-    planned = compiled("padded", keep, cache="1", **FIRST_PLAN)
+    planned = compiled("padded", keep, cache="1", **REBUILT)
     assert compiled("padded", keep, cache="2").code != planned.code
 
 
 @pytest.mark.slow
 def test_dynamos_own_cache_keeps_each_setting_apart(compiled, tmp_path):
     on = {"TORCH_CACHING_PRECOMPILE": "1"}
-    planned = compiled("padded", **on, **FIRST_PLAN)
+    planned = compiled("padded", **on, **REBUILT)
     assert compiled("padded", **on).code != planned.code
-    assert compiled("padded", **on, **FIRST_PLAN).code == planned.code
+    assert compiled("padded", **on, **REBUILT).code == planned.code
     assert len(list((tmp_path / "shared/dynamo").iterdir())) == 2
 
 
@@ -171,8 +171,8 @@ def test_a_new_parameter_is_passed_on(compiled, changed_torch):
         (r"(def _precompile_config\(self, cfg: Config)", r"\1, *, cc_override"),
         (r"(self._precompile_config\(c)\)", r"\1, cc_override=None)"),
     )
-    result = compiled("padded", first=newer, **FIRST_PLAN)
-    assert {row["plan"] for row in result.rows} == {1}
+    result = compiled("padded", first=newer, **REBUILT)
+    assert {row["plan_name"] for row in result.rows} == {"rebuild+rows"}
     assert "gepsink" not in result.stderr
 
 
@@ -198,7 +198,10 @@ def test_an_unknown_pytorch_gets_stock_kernels_and_one_warning(
     plain = "import triton_kernels as k; assert k.compile().metadata.gepsink_report"
     plain = f"sys.path.append({str(HERE.parent)!r}); {plain}"
     stock = compiled("padded", cache="stock")
-    for statement, variables in [(plain, FIRST_PLAN), (f"enable(plan=1); {plain}", {})]:
+    for statement, variables in [
+        (plain, REBUILT),
+        (f"enable(plan='rebuild+rows'); {plain}", {}),
+    ]:
         cache = f"on{len(variables)}"
         result = compiled("padded", statement, cache, 2, unknown, **variables)
         assert result.code == stock.code
@@ -210,6 +213,6 @@ def test_an_unknown_pytorch_gets_stock_kernels_and_one_warning(
 def test_workers_do_not_repeat_the_warning_of_an_unknown_triton(compiled, tmp_path):
     package = packages.triton("3.7.1") / "triton"
     unknown = changed_copy(package, tmp_path / "changed", ("_do_compile", "_build"))
-    result = compiled("padded", workers=2, first=unknown, **FIRST_PLAN)
+    result = compiled("padded", workers=2, first=unknown, **REBUILT)
     assert result.code == compiled("padded", cache="stock").code
     assert result.stderr.count("gepsink does not know this Triton") == 1
