@@ -26,7 +26,7 @@ class Limit:
 # Each kind's target and floor. A missed target is shown, and fails nothing. A floor is
 # above what was last measured by as much as single timings vary.
 LIMITS = {
-    "Cold, HIP": (Limit(2.5, 5), Limit(3.2, 6)),
+    "Cold, HIP": (Limit(2.5, 5), Limit(3.2, 5)),
     "Cold, CUDA": (Limit(2.5, 5), Limit(2, 3.5)),
     NO_GAIN: (Limit(1.3), Limit(1.3)),
     "Warm cache": (Limit(1.15), Limit(1.2)),
