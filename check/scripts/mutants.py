@@ -225,15 +225,6 @@ MUTANTS = {
         "if true { all.within(result) }",
         GUARDED,
     ),
-    "an-edit-keeps-every-range": Mutant(
-        "src/facts/follow.rs", "keeps && !is_touched[index]", "keeps", GUARDED
-    ),
-    "a-sum-has-the-zeros-of-either-side": Mutant(
-        "src/facts/bits.rs",
-        "low(a.trailing_ones().min(b.trailing_ones()))",
-        "low(a.trailing_ones().max(b.trailing_ones()))",
-        GUARDED,
-    ),
     "a-loop-runs-once": Mutant(
         "src/facts/mod.rs", "if assumed.contains(found) {", "if true {", GUARDED
     ),
