@@ -36,7 +36,7 @@ pub struct Module<'a> {
 #[derive(Clone)]
 pub enum Pipelines {
     One(String),
-    /// Every plan, `trials=0`, the simple passes, and rewrites in other orders. `gepsink` gets
+    /// Every plan, `trials=0`, the simple passes, and other sets of rewrites. `gepsink` gets
     /// these parameters.
     All(String),
 }
@@ -46,12 +46,12 @@ pub const SMALL_BUFFERS: &str = "assume-small-buffers";
 const SIMPLE: [&str; 3] =
     ["sink-gep-const-offset", "merge-gep-const-offset", "split-gep-const-offset"];
 
-/// No plan has these orders, in which each rewrite runs on the result of others.
+/// No plan has these sets, in which rewrites run on the results of others.
 const COMPOSED: [&str; 4] = [
-    "checks+recompute4+share+rows+scalar+pairs",
-    "share+rows+scalar+pairs+checks+rebuild+rows+scalar+pairs+recompute2+checks+share",
-    "guard+flags+step+divide+short+narrow+elements+offsets+join+traps+ranges+thaw+share+rows+once+recompute2",
-    "casts+lanes+share+rows+checks+traps+join+thaw+narrow+once+ranges+offsets+elements+short+divide+rebuild+ranges",
+    "share+rows+scalar+pairs+checks+recompute4",
+    "share+rebuild+rows+scalar+pairs+checks+recompute2",
+    "guard+thaw+ranges+traps+join+once+share+rows+offsets+elements+narrow+step+divide+short+flags+recompute2",
+    "casts+lanes+thaw+ranges+traps+join+once+share+rebuild+rows+offsets+elements+checks+narrow+divide+short",
 ];
 
 impl Host {

@@ -81,7 +81,7 @@ fn fill<'a>(tried: &mut Vec<Plan>, count: usize, offered: impl Iterator<Item = &
 /// their estimates. So does one who gives the rewrites.
 pub fn batches(plans: &mut dyn Plans, subject: &Subject, most: usize) -> Batches {
     let (stock, all) = (&plans.stock().estimate, plans.all());
-    let is_given = plans.find(Wanted::Name(FOR_REGISTERS[0])).is_none();
+    let is_given = plans.is_given();
     // A plan that makes the edits of an earlier one is tried under that one's name.
     let mut first_like = |name| {
         let edits = plans.find(Wanted::Name(name))?.edits;

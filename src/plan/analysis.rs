@@ -1,5 +1,6 @@
 //! Tells users what the planner saw: `print<gepsink>`, and why accesses could not share a base.
 
+use std::cell::OnceCell;
 use std::fmt::Write;
 use std::rc::Rc;
 
@@ -10,23 +11,34 @@ use super::addresses::{Group, grouped};
 use super::stage::Promises;
 use crate::address::{Decomposer, Options, Term};
 use crate::facts::Facts;
-use crate::ir::NodeId;
+use crate::ir::{Body, NodeId, Oracle};
 use crate::remark::Remark;
 use crate::subscripts::{Recovery, Subscripts};
 
 /// The untouched function.
 pub struct Analysis<'a> {
-    pub(super) facts: Rc<Facts<'a>>,
+    body: &'a Body,
+    oracle: &'a dyn Oracle,
+    /// A function that a lock file or the cache leaves stock needs none.
+    facts: OnceCell<Rc<Facts<'a>>>,
     pub(super) promises: Promises,
 }
 
-impl Analysis<'_> {
+impl<'a> Analysis<'a> {
+    pub(super) fn new(body: &'a Body, oracle: &'a dyn Oracle, promises: Promises) -> Self {
+        Self { body, oracle, facts: OnceCell::new(), promises }
+    }
+
+    pub(super) fn facts(&self) -> &Rc<Facts<'a>> {
+        self.facts.get_or_init(|| Rc::new(Facts::new(self.body, self.oracle)))
+    }
+
     fn accesses(&self) -> Vec<Access> {
-        accesses(&self.facts.body, self.facts.oracle)
+        accesses(self.body, self.oracle)
     }
 
     pub(super) fn groups(&self) -> (Decomposer<'_>, Vec<Group>) {
-        grouped(&self.facts, &self.accesses(), self.promises.no_wrap)
+        grouped(self.facts(), &self.accesses(), self.promises.no_wrap)
     }
 
     /// Each group with its form and offsets.
@@ -83,8 +95,8 @@ impl Analysis<'_> {
         if remarks.iter().all(|remark| remark.at.is_none()) {
             return vec![None; remarks.len()];
         }
-        let references = references(&self.facts.body, self.facts.oracle);
-        let mut decomposer = Decomposer::new(&self.facts, Options::default());
+        let references = references(self.body, self.oracle);
+        let mut decomposer = Decomposer::new(self.facts(), Options::default());
         let found = Recovery::without_proofs(&mut decomposer).subscripts(&references);
         let shape = |remark: &Remark| {
             let access = references.binary_search_by_key(&remark.at?, |it| it.place.before).ok()?;
@@ -127,7 +139,7 @@ impl Analysis<'_> {
             );
         }
         let mut remarks = Vec::new();
-        for joined in grouped(&self.facts, &self.accesses(), true).1 {
+        for joined in grouped(self.facts(), &self.accesses(), true).1 {
             let forms: Vec<_> = joined
                 .members
                 .iter()

@@ -23,25 +23,29 @@ id!(
 /// A rewrite's row, with all that it reads besides its body.
 type Inputs = (usize, Promises, Layout, u32);
 
+#[derive(Default)]
 pub struct Pipeline<'a> {
     states: Vec<(Rc<Facts<'a>>, Vec<Remark>)>,
     results: FxHashMap<(StateId, Inputs), StateId>,
 }
 
 impl<'a> Pipeline<'a> {
-    pub fn new(untouched: Rc<Facts<'a>>) -> Self {
-        Self { states: vec![(untouched, Vec::new())], results: FxHashMap::default() }
-    }
-
     /// The facts of a state's body, and what was done to reach it.
     pub fn get(&self, state: StateId) -> (&Facts<'a>, &[Remark]) {
         let (facts, remarks) = &self.states[state.index()];
         (facts, remarks)
     }
 
-    pub fn run(&mut self, recipe: &Recipe, mut promises: Promises) -> StateId {
+    pub fn run(
+        &mut self,
+        untouched: &Rc<Facts<'a>>,
+        recipe: &Recipe,
+        mut promises: Promises,
+    ) -> StateId {
+        if self.states.is_empty() {
+            self.states.push((untouched.clone(), Vec::new()));
+        }
         let (mut state, mut layout) = (StateId::new(0), Layout::empty());
-        let untouched = self.states[0].0.clone();
         let is_allowed = |(_, rewrite): &(_, &Rewrite)| {
             !(Aims::NARROW | Aims::GUARD).contains(rewrite.aims)
                 || untouched.oracle.allows(Limit::Ranged, untouched.body.len())

@@ -12,7 +12,6 @@ use super::pipeline::{Pipeline, StateId};
 use super::recipe::{Recipe, STOCK, Wanted};
 use super::rewrites::Aims;
 use super::stage::{Draft, Promises};
-use crate::facts::Facts;
 use crate::ir::{Body, Diff, Oracle};
 use crate::remark::Remark;
 
@@ -37,6 +36,11 @@ pub trait Plans {
     /// Stock for one that makes no edits.
     fn find(&mut self, wanted: Wanted) -> Option<Plan>;
 
+    /// Whether the user has listed the rewrites of the only plan.
+    fn is_given(&self) -> bool {
+        false
+    }
+
     /// Those that make edits, in their order, and of several that make the same the first.
     fn all(&mut self) -> Vec<Plan> {
         let mut seen = FxHashSet::from_iter([self.stock().edits]);
@@ -49,6 +53,7 @@ pub struct Planner<'a> {
     pub analysis: Analysis<'a>,
     /// With their numbers.
     recipes: Vec<(usize, Recipe)>,
+    is_given: bool,
     pipeline: Pipeline<'a>,
     stock: Plan,
     /// What the last stage has made of each result of the pipeline.
@@ -58,12 +63,11 @@ pub struct Planner<'a> {
 impl<'a> Planner<'a> {
     /// `only` takes the place of the listed recipes, as plan 1.
     pub fn new(
-        body: &Body,
+        body: &'a Body,
         oracle: &'a dyn Oracle,
         promises: Promises,
         only: Option<Recipe>,
     ) -> Self {
-        let facts = Rc::new(Facts::new(body, oracle));
         let stock = Plan {
             number: 0,
             recipe: Recipe::stock(),
@@ -72,8 +76,9 @@ impl<'a> Planner<'a> {
             edits: Diff::default().signature(body),
         };
         Self {
-            pipeline: Pipeline::new(facts.clone()),
-            analysis: Analysis { facts, promises },
+            pipeline: Pipeline::default(),
+            analysis: Analysis::new(body, oracle, promises),
+            is_given: only.is_some(),
             recipes: only.map_or_else(|| Recipe::all(oracle.target()), |recipe| vec![(1, recipe)]),
             stock,
             finished: FxHashMap::default(),
@@ -93,7 +98,8 @@ impl<'a> Planner<'a> {
         let given = Some(self.analysis.promises).filter(|it| !it.small_buffers)?;
         let [without, with] = [false, true].map(|small_buffers| {
             let narrow = Recipe::new("", Aims::NARROW, 0);
-            let state = self.pipeline.run(&narrow, Promises { small_buffers, ..given });
+            let promises = Promises { small_buffers, ..given };
+            let state = self.pipeline.run(self.analysis.facts(), &narrow, promises);
             let (facts, _) = self.pipeline.get(state);
             estimate(&facts.body, facts.oracle).lane_work
         });
@@ -107,8 +113,8 @@ impl<'a> Planner<'a> {
 
     /// None if it makes no edits, or they are refused.
     fn make(&mut self, number: usize, recipe: Recipe) -> Option<Plan> {
-        let Analysis { facts: ref untouched, promises } = self.analysis;
-        let state = self.pipeline.run(&recipe, promises);
+        let (untouched, promises) = (self.analysis.facts(), self.analysis.promises);
+        let state = self.pipeline.run(untouched, &recipe, promises);
         let plan = self.finished.entry(state).or_insert_with(|| {
             let (facts, remarks) = self.pipeline.get(state);
             let edits = Diff::new(&untouched.body, &facts.body).signature(&facts.body);
@@ -132,6 +138,10 @@ impl<'a> Planner<'a> {
 impl Plans for Planner<'_> {
     fn stock(&self) -> Plan {
         self.stock.clone()
+    }
+
+    fn is_given(&self) -> bool {
+        self.is_given
     }
 
     fn find(&mut self, wanted: Wanted) -> Option<Plan> {

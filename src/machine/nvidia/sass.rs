@@ -205,6 +205,19 @@ mod tests {
     }
 
     #[test]
+    fn the_encoding_of_a_pairs_second_is_no_control() {
+        let timing = &Processor::new(Vendor::Nvidia, "sm_50").timing;
+        let plain = Control::PLAIN.0;
+        let control = plain | (plain + 2) << CONTROL_BITS | (plain + 6) << (2 * CONTROL_BITS);
+        let text = format!(
+            "/* {control:#x} */\n/*0008*/ {{ IADD R0, R0, R1 ;\n/*0010*/ MOV R9, R2 }}\n/* 0x7ef */\n\
+             /*0018*/ EXIT ;\n.L_x_1:\n/*0028*/ BRA `(.L_x_1);\n"
+        );
+        let flow = Listing::read(&text, timing).unwrap().flow;
+        assert_eq!(flow.blocks[0].events, [crate::machine::flow::Event::Issue(1 + 3 + 7)]);
+    }
+
+    #[test]
     fn a_damaged_listing_is_refused() {
         let cuts = (0..RAW.rfind(')').unwrap()).map(|end| RAW[..end].to_owned());
         for text in cuts.chain(["usage: nvdisasm".to_owned(), RAW.replace("LDS", "???")]) {
