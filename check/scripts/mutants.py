@@ -17,6 +17,7 @@ FLAGS = "src/emit/flags.rs"
 INTEGER = "src/address/integer.rs"
 DEFINED = "src/emit/defined.rs"
 REWRITES = "src/plan/rewrites"
+GUARD = f"{REWRITES}/guard"
 ADDRESSES = "src/plan/addresses"
 FAULTS = "src/plan/faults"
 GUARDED = "narrow+guard"
@@ -125,14 +126,56 @@ MUTANTS = {
     ),
     "a-guard-passes-twice-as-much": Mutant(
         "src/llvm/guard.rs",
-        "ty.const_int(guard.bits.into(), false)",
-        "ty.const_int((guard.bits + 1).into(), false)",
+        "ty.const_int(self.bits.into(), false)",
+        "ty.const_int((self.bits + 1).into(), false)",
         GUARDED,
+    ),
+    "a-guard-in-ptx-passes-twice-as-much": Mutant(
+        "src/llvm/guard.rs", "ptx_limit(self.bits)", "ptx_limit(self.bits + 1)", GUARDED
+    ),
+    "a-barrier-has-two-versions": Mutant(
+        f"{GUARD}/mod.rs", "!collective.iter().any(follows)", "true", GUARDED
+    ),
+    "a-load-moves-above-a-store": Mutant(
+        f"{GUARD}/candidates.rs", "if has_effect {", "if false {", GUARDED
+    ),
+    "a-guard-tests-poison": Mutant(
+        f"{GUARD}/test.rs", "if self.is_defined(id) {", "if true {", GUARDED
+    ),
+    "a-centre-has-no-offset": Mutant(
+        f"{GUARD}/test.rs", "member.offset - first)", "member.offset)", GUARDED
+    ),
+    "the-border-is-inside": Mutant(
+        f"{GUARD}/test.rs", ".max(1) + 1)", ".max(1))", GUARDED
+    ),
+    "a-shuffle-has-one-input": Mutant(
+        f"{REWRITES}/vectors.rs", "[(from / length) as usize]", "[0]", GUARDED
+    ),
+    "a-shifted-constant-is-truncated": Mutant(
+        f"{REWRITES}/shifts.rs", "constant >> NARROW", "constant / (1 << 32)", GUARDED
+    ),
+    "twice-the-divisor-wraps-once": Mutant(
+        f"{REWRITES}/wraps.rs", "BelowTwice, 2, -1)", "BelowTwice, 2, 0)", GUARDED
+    ),
+    "a-negative-value-is-below": Mutant(
+        "src/facts/relation.rs", " if !signed || range.min >= 0", "", GUARDED
+    ),
+    "the-next-element-never-wraps": Mutant(
+        f"{REWRITES}/consecutive.rs", "most < low_bits(", "most <= low_bits(", GUARDED
+    ),
+    "a-rough-quotient-is-exact": Mutant(
+        "src/emit/reciprocal.rs", "(Add, guess, 1), words", "(Add, guess, 0), words"
+    ),
+    "a-walk-ignores-a-wrap": Mutant(
+        f"{REWRITES}/walk.rs",
+        "(is_exact || stage",
+        "(true || stage",
+        "narrow+rows+walk",
     ),
     "thawed-with-its-flags": Mutant(
         f"{REWRITES}/thaw.rs",
-        "inputs.into_iter().for_each(|id| edited.drop_flags(id));",
-        "let _ = (inputs, &mut edited);",
+        "edited.drop_flags(id);",
+        "",
         GUARDED,
     ),
     "a-negative-dividend-is-unsigned": Mutant(

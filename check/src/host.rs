@@ -47,10 +47,11 @@ const SIMPLE: [&str; 3] =
     ["sink-gep-const-offset", "merge-gep-const-offset", "split-gep-const-offset"];
 
 /// No plan has these sets, in which rewrites run on the results of others.
-const COMPOSED: [&str; 4] = [
+const COMPOSED: [&str; 5] = [
     "share+rows+scalar+pairs+checks+recompute4",
     "share+rebuild+rows+scalar+pairs+checks+recompute2",
-    "guard+thaw+ranges+traps+join+once+share+rows+offsets+elements+narrow+step+divide+short+flags+recompute2",
+    "guard+thaw+ranges+traps+join+wraps+once+share+rows+offsets+elements+narrow+step+divide+short+flags+recompute2",
+    "lanes+vectors+shifts+guard+ranges+wraps+share+rebuild+walk+narrow+consecutive+divide+recompute2",
     "casts+lanes+thaw+ranges+traps+join+once+share+rebuild+rows+offsets+elements+checks+narrow+divide+short",
 ];
 
@@ -103,8 +104,12 @@ impl Module<'_> {
     fn last_plan(&self, parameters: &str) -> Result<u32, String> {
         let passes = format!("print<gepsink;{parameters}>");
         let report = self.host.output(&self.bitcode, &self.options, &passes)?.stderr;
+        let report = String::from_utf8_lossy(&report);
+        if let Some(warning) = report.lines().find(|line| line.starts_with("warning: ")) {
+            return Err(format!("opt -passes='{passes}': {warning}"));
+        }
         let number = |line: &str| line.strip_prefix("  plan ")?.split_once(':')?.0.parse().ok();
-        Ok(String::from_utf8_lossy(&report).lines().filter_map(number).max().unwrap_or(0))
+        Ok(report.lines().filter_map(number).max().unwrap_or(0))
     }
 
     /// Calls `visit` with the pipeline, the function's index and each distinct rewrite of it.
@@ -136,8 +141,7 @@ impl Module<'_> {
         let planner = |first: &str| {
             format!("gepsink<{}>", format!("{first};{parameters}").trim_end_matches(';'))
         };
-        // One more, so that a failure shows even if it left no plan.
-        for number in 1..=self.last_plan(parameters)? + 1 {
+        for number in 1..=self.last_plan(parameters)? {
             changes(&planner(&format!("plan={number}")))?;
         }
         let composed = COMPOSED.map(|rewrites| planner(&format!("plan=1;rewrites={rewrites}")));

@@ -1,5 +1,7 @@
 //! A function as the checkers see it.
 
+use indexmap::IndexSet;
+
 use crate::number::{Binary, Relation};
 
 /// An index into `Function::values`.
@@ -88,9 +90,9 @@ pub enum Op {
     /// The callee's name or the asm's text. A callee that is a value is the last operand.
     Call(String),
     Branch,
-    /// In one version of a guarded function, the branch that has led to it by this condition.
+    /// In one version of a guarded function, the branch that has led to it, by this condition if that is known.
     Guard {
-        truth: bool,
+        truth: Option<bool>,
     },
     /// The value of each case. The default is the first successor.
     Switch(Vec<u128>),
@@ -149,6 +151,8 @@ pub struct Value {
     pub is_placed_here: bool,
     /// Whether another thread, or the host, could tell that it has run.
     pub has_effect: bool,
+    /// Whether it may wait for other threads, or read their values.
+    pub is_convergent: bool,
     /// The source line, or 0.
     pub line: u32,
     pub source: Option<Source>,
@@ -209,6 +213,53 @@ impl Function {
 
     pub fn block_of(&self, instruction: Id) -> usize {
         self.blocks.partition_point(|block| block.instructions.end <= instruction)
+    }
+
+    /// A value, its operands if `is_open` says so of it, and so on.
+    pub fn ancestors(&self, id: Id, is_open: impl Fn(Id) -> bool) -> Vec<Id> {
+        let (mut found, mut next) = (IndexSet::from([id]), 0);
+        while let Some(&id) = found.get_index(next) {
+            next += 1;
+            found.extend(self.values[id].operands.iter().filter(|_| is_open(id)));
+        }
+        found.into_iter().collect()
+    }
+
+    /// For each block, whether it is this one or may follow it.
+    pub fn blocks_from(&self, first: usize) -> Vec<bool> {
+        let (mut is_reached, mut pending) = (vec![false; self.blocks.len()], vec![first]);
+        while let Some(block) = pending.pop() {
+            if !std::mem::replace(&mut is_reached[block], true) {
+                pending.extend(&self.blocks[block].successors);
+            }
+        }
+        is_reached
+    }
+
+    /// A function with these blocks, each of these instructions. `edit` gets each with its new block, and its old
+    /// operands. None if one of those is then missing.
+    pub fn rearranged(
+        &self,
+        contents: Vec<(Block, Vec<Id>)>,
+        edit: impl Fn(usize, &mut Value),
+    ) -> Option<Self> {
+        let (mut ids, mut values, mut blocks) =
+            (vec![None; self.values.len()], Vec::new(), Vec::new());
+        let mut add = |id: Id, values: &mut Vec<Value>| {
+            ids[id] = Some(values.len());
+            values.push(self.values[id].clone());
+        };
+        for (block, instructions) in contents {
+            let start = values.len();
+            instructions.into_iter().for_each(|id| add(id, &mut values));
+            values[start..].iter_mut().for_each(|value| edit(blocks.len(), value));
+            blocks.push(Block { instructions: start..values.len(), ..block });
+        }
+        (self.length()..self.values.len()).for_each(|id| add(id, &mut values));
+        for operand in values.iter_mut().flat_map(|value| &mut value.operands) {
+            *operand = ids[*operand]?;
+        }
+        Some(Self { values, blocks, ..self.clone() })
     }
 
     pub fn constant(&self, id: Id) -> Option<u128> {

@@ -15,6 +15,7 @@ use llvm_sys::target::*;
 use llvm_sys::{LLVMAttributeFunctionIndex, LLVMGEPFlagInBounds, LLVMGEPFlagNUSW, LLVMGEPFlagNUW};
 use rustc_hash::FxHashMap;
 
+use crate::guard::VOTE;
 use crate::ir::{Block, Bounds, Flags, Function, Id, Kind, Op, Step, Type, Value};
 use crate::number::{Binary, Relation, is_intrinsic, mask};
 
@@ -263,6 +264,7 @@ impl Reader {
                 alignment: 1,
                 is_placed_here: false,
                 has_effect: false,
+                is_convergent: false,
                 line: 0,
                 source: None,
             };
@@ -451,9 +453,20 @@ impl Reader {
         unsafe {
             let callee = LLVMGetCalledValue(call);
             self.add_attributes(value, |kind| LLVMGetCallSiteEnumAttribute(call, 0, kind));
+            // To one lane, a guard's vote is its own test.
+            let vote = |value: &mut Value| {
+                (value.has_effect, value.never_poison) = (false, false);
+                Op::Resize { signed: false }
+            };
+            let is_vote = value.name.starts_with(VOTE);
             if !LLVMIsAInlineAsm(callee).is_null() {
                 inputs.pop();
                 let code = text(|size| LLVMGetInlineAsmAsmString(callee, size));
+                if is_vote && code.contains("vote.sync.any.pred $0, $1,") {
+                    return vote(value);
+                }
+                value.is_convergent =
+                    ["bar.", "barrier", "shfl.", "vote."].iter().any(|it| code.contains(it));
                 let constraints = text(|size| LLVMGetInlineAsmConstraintString(callee, size));
                 let is_tied = matches!(constraints.as_bytes(), [b'=', _, b',', b'0'])
                     && LLVMTypeOf(inputs[0]) == LLVMTypeOf(call);
@@ -464,6 +477,15 @@ impl Reader {
             inputs.pop();
             self.add_attributes(value, |kind| LLVMGetEnumAttributeAtIndex(callee, 0, kind));
             let name = name_of(callee);
+            if is_vote && name.starts_with("llvm.amdgcn.ballot.") {
+                return vote(value);
+            }
+            value.is_convergent = !LLVMGetEnumAttributeAtIndex(
+                callee,
+                LLVMAttributeFunctionIndex,
+                attribute_kind("convergent"),
+            )
+            .is_null();
             let op = match name.rsplit_once('.').map_or("", |(stem, _)| stem) {
                 "llvm.smin" => Binary::SMin,
                 "llvm.smax" => Binary::SMax,

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::guard;
 use crate::host::SMALL_BUFFERS;
 use crate::ir::{Function, Op, Value};
 use crate::prove::{Solver, Verdict, prove};
@@ -40,6 +41,7 @@ pub struct Checkers<'a> {
 impl Checkers<'_> {
     /// The prover does not know the promise of small buffers, so a rewrite under it is only traced.
     pub fn check(&mut self, passes: &str, before: &Function, after: &Function) -> Tally {
+        let before = &guard::with_loads_moved(before, after);
         let keeps_promise = passes.contains(SMALL_BUFFERS);
         let tracer = Tracer { launch: self.launch, effort: self.effort, keeps_promise };
         let outcome = tracer.compare(before, after);

@@ -45,11 +45,15 @@ impl Decomposer<'_> {
             Binary::Or | Binary::Xor if flags.contains(Flags::DISJOINT) => {
                 self.ring(id, Binary::Add, Flags::NSW | Flags::NUW)
             }
-            // ~x is -1 - x.
-            Binary::Xor if constant == Some(-1) => Some(Forms {
-                signed: Some(self.exact(a, true).scaled(-1).shifted(-1)),
-                ..self.form(a).scaled(-1).shifted(-1).into()
-            }),
+            // ~x is -1 - x. Nothing is borrowed either from a constant that has every bit which x may have.
+            Binary::Xor
+                if constant.is_some_and(|it| it < 0 && !it & !self.facts.clear_bits(a) == 0) =>
+            {
+                constant.map(|all| Forms {
+                    signed: Some(self.exact(a, true).scaled(-1).shifted(all)),
+                    ..self.form(a).scaled(-1).shifted(all).into()
+                })
+            }
             Binary::And | Binary::Or | Binary::Xor => Some(self.bitwise(op, a, b)),
             Binary::LShr | Binary::AShr => {
                 power.and_then(|divisor| self.quotient(op, a, b, divisor))

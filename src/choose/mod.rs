@@ -20,6 +20,9 @@ use crate::gpu::{Bounds, Launch, Processor};
 use crate::machine::{Figures, KernelCode, MachineCode};
 use crate::plan::{Plan, Plans, Wanted};
 
+/// A guarded plan that would take this share of the time is worth a trial with fewer tests.
+const PROMISING: f64 = 0.95;
+
 /// Compiles plans. Plan 0 is stock.
 pub trait Backend {
     /// The error says why nothing can be compiled.
@@ -99,7 +102,7 @@ impl<'a> Chooser<'a> {
         if let Some(processor) = self.subject.unchecked.clone() {
             return (stock, Reason::UncheckedProcessor { processor });
         }
-        let Batches { first, second } = match method {
+        let Batches { first, mut second, fallback } = match method {
             Method::Given(wanted) => {
                 return match self.plans.find(wanted) {
                     Some(plan) => (plan, Reason::Asked { plan: wanted.to_string() }),
@@ -113,7 +116,7 @@ impl<'a> Chooser<'a> {
                 };
             }
             Method::Trials(0) => {
-                Batches { first: Vec::from_iter(self.guess()), second: Vec::new() }
+                Batches { first: Vec::from_iter(self.guess()), ..Batches::default() }
             }
             Method::Trials(most) => order::batches(self.plans, &self.subject, most),
         };
@@ -126,9 +129,20 @@ impl<'a> Chooser<'a> {
         self.try_all(&[std::slice::from_ref(&stock), &first].concat());
         let Some(rule) = self.rules.first() else { return (stock, Reason::StockUnmeasured) };
         let Figures { registers, spill_bytes, .. } = rule.stock.figures;
-        if !second.is_empty()
-            && (spill_bytes > 0 || order::lacks_registers(registers, &self.subject))
+        if spill_bytes == 0 && !order::lacks_registers(registers, &self.subject) {
+            second.clear();
+        }
+        let just_misses = |(plan, trial): (&Plan, &Trial)| {
+            let misses = |it: Verdict| it.objection.is_some() && it.modelled_time <= PROMISING;
+            plan.has_guard() && trial.verdict.is_some_and(misses)
+        };
+        if let Method::Trials(most) = method
+            && first.iter().zip(&self.trials[1..]).any(just_misses)
         {
+            second.splice(..0, fallback);
+            second.truncate(most.saturating_sub(first.len()));
+        }
+        if !second.is_empty() {
             self.try_all(&second);
         }
         // A tie goes to the plan that was tried first.

@@ -14,8 +14,10 @@ const FEWER_REGISTERS: f64 = 0.85;
 /// Those that win most often come first.
 const FOR_TIME: &[&str] = &[
     "narrow+guard",
+    "narrow+guard+rows",
     "narrow+scalar",
     "narrow+rows",
+    "narrow+rows+walk",
     "narrow+guard+unpromised",
     "narrow",
     "share+rows+scalar",
@@ -26,6 +28,7 @@ const FOR_TIME: &[&str] = &[
     "flags",
     "narrow+rows+recompute4",
 ];
+const LEAN: &str = "narrow+lean+rows";
 const FOR_REGISTERS: &[&str] = &[
     "share+rows+recompute16",
     "share+rows+recompute4",
@@ -34,11 +37,14 @@ const FOR_REGISTERS: &[&str] = &[
     "share+rows+scalar+recompute4",
 ];
 
+#[derive(Default)]
 pub struct Batches {
     /// Beside stock. If there are none, nothing is compiled.
     pub first: Vec<Plan>,
     /// Only if stock spills, or [lacks registers](lacks_registers).
     pub second: Vec<Plan>,
+    /// Only if a guarded plan would gain much, but is refused.
+    pub fallback: Vec<Plan>,
 }
 
 /// Whether a kernel with so many can't have the most waves.
@@ -89,9 +95,18 @@ pub fn batches(plans: &mut dyn Plans, subject: &Subject, most: usize) -> Batches
     };
     let [for_time, for_registers] = [FOR_TIME, FOR_REGISTERS]
         .map(|names| Vec::from_iter(names.iter().filter_map(|&it| first_like(it))));
+    let lean = first_like(LEAN);
+    let is_quicker = |it: &&Plan| saves_time(stock, &it.estimate, subject);
+    // A guard may be refused for what it costs where it fails, so the other trial goes to a plan with none.
+    let (mut guarded, plain): (Vec<_>, Vec<_>) =
+        for_time.iter().filter(is_quicker).partition(|it| it.has_guard());
+    guarded.sort_by_key(|it| it.estimate.lane_work);
     let mut tried = Vec::new();
-    let quicker = for_time.iter().filter(|it| saves_time(stock, &it.estimate, subject));
-    fill(&mut tried, BATCH.min(most), quicker);
+    fill(
+        &mut tried,
+        BATCH.min(most),
+        guarded.iter().take(1).chain(&plain).chain(&guarded).copied(),
+    );
     let first = if tried.is_empty() { BATCH } else { tried.len() };
     let leaner = for_registers.iter().chain(&for_time);
     let leaner = leaner.filter(|it| saves_registers(stock, &it.estimate, subject));
@@ -99,10 +114,13 @@ pub fn batches(plans: &mut dyn Plans, subject: &Subject, most: usize) -> Batches
 
     if most > DEFAULT_TRIALS || is_given {
         fill(&mut tried, most, for_time.iter().chain(&for_registers).chain(&all));
-        return Batches { first: tried, second: Vec::new() };
+        return Batches { first: tried, ..Batches::default() };
     }
-    let second = tried.split_off(first.min(tried.len()));
-    Batches { first: tried, second }
+    let count = tried.len();
+    fill(&mut tried, count + 1, lean.iter().filter(|it| it.has_guard() && is_quicker(it)));
+    let fallback = tried.split_off(count);
+    let second = tried.split_off(first.min(count));
+    Batches { first: tried, second, fallback }
 }
 
 #[cfg(test)]
@@ -111,7 +129,7 @@ mod tests {
 
     #[test]
     fn every_plan_has_one_place() {
-        let mut listed = [FOR_TIME, FOR_REGISTERS].concat();
+        let mut listed = [FOR_TIME, FOR_REGISTERS, &[LEAN]].concat();
         let mut names: Vec<_> = Wanted::names().skip(1).collect();
         listed.sort();
         names.sort();

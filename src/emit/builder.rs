@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use crate::address::TermId;
 use crate::facts::Facts;
-use crate::ir::{Binary, Body, Cast, NodeId, Op, Place, TypeId, wrap};
+use crate::ir::{Binary, Body, Cast, NodeId, Op, Place, Predicate, TypeId, wrap};
 
 /// Only so many equal instructions are tried for one that dominates, the latest first.
 const MAX_TWINS: usize = 8;
@@ -33,7 +33,7 @@ impl<'a> Builder<'a> {
     }
 
     /// `place`, moved in front of every loop that holds it but none of the operands.
-    fn hoisted(&self, mut place: Place, operands: &[NodeId]) -> Place {
+    pub fn hoisted(&self, mut place: Place, operands: &[NodeId]) -> Place {
         let body = &self.body;
         while let Some(inner) = body.cfg[place.block].innermost {
             let before = body.before_loop(inner);
@@ -81,6 +81,30 @@ impl<'a> Builder<'a> {
             Some(1..) => self.binary(op, a, b, place),
             _ => self.body.add(Op::Divide(op), self.body[a].ty, &[a, b], place),
         }
+    }
+
+    /// A divisor that is safe anywhere, and is this one wherever that is safe.
+    pub fn positive(&mut self, divisor: NodeId, place: Place) -> NodeId {
+        let frozen = self.make(Op::Freeze, self.body[divisor].ty, &[divisor], place);
+        let one = self.body.constant(self.width(divisor), 1);
+        self.binary(Binary::UMax, frozen, one, place)
+    }
+
+    pub fn compare(&mut self, how: Predicate, a: NodeId, b: NodeId, place: Place) -> NodeId {
+        let truth = self.body.types.integer(1);
+        self.make(Op::Compare(how), truth, &[a, b], place)
+    }
+
+    pub fn select(&mut self, condition: NodeId, arms: [NodeId; 2], place: Place) -> NodeId {
+        self.make(Op::Select, self.body[arms[0]].ty, &[condition, arms[0], arms[1]], place)
+    }
+
+    /// The remainder and the quotient of a value that is at most its divisor.
+    pub fn wrapped(&mut self, value: NodeId, divisor: NodeId, place: Place) -> (NodeId, NodeId) {
+        let width = self.width(value);
+        let (is_full, zero) =
+            (self.compare(Predicate::Equal, value, divisor, place), self.body.constant(width, 0));
+        (self.select(is_full, [zero, value], place), self.resize(is_full, width, false, place))
     }
 
     /// The value or its negation, by a sign that is 0 or -1.

@@ -15,6 +15,10 @@
 //! `t` comes from Newton's steps on the divisor shifted up to the top bit, in integers alone, which
 //! AMD's scalar unit can run. That they end on `t` is checked for every such divisor of 8, 16 and
 //! 32 bits by the tests below. A divisor of zero gives poison, and nothing worse.
+//!
+//! A *rough* multiplier is `m = floor((2^w - 1) / d)`, so `m * d` is short of `2^w` by at most `d`. Then
+//! `n * m / 2^w` is at most `n / d`, and short of that by at most `n / 2^w`, which is under 1. Its floor is `q` or
+//! `q - 1`, and what that leaves of `n` tells which.
 
 use crate::ir::Binary::{self, *};
 
@@ -151,6 +155,20 @@ impl<W: Words> Multiplier<W> {
     }
 }
 
+/// The unsigned quotient and remainder.
+pub fn by_rough_multiplier<W: Words>(
+    words: &mut W,
+    n: W::Word,
+    d: W::Word,
+    m: W::Word,
+) -> [W::Word; 2] {
+    let guess = words.high(n, m);
+    let product = words.binary(Mul, guess, d);
+    let rest = words.binary(Sub, n, product);
+    let (more, less) = (words.with(Add, guess, 1), words.binary(Sub, rest, d));
+    [words.choose(d, rest, more, guess), words.choose(d, rest, less, rest)]
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -225,7 +243,10 @@ mod tests {
             .map(|kind| reciprocal.multiplier(words, kind));
         let is_rest = |rest: i64| (0..i64::from(d)).contains(&rest);
         let rest = |n: i64, q: i64| n.wrapping_sub(q.wrapping_mul(d.into()));
+        let rough = words.constant(u32::MAX) / d;
         for n in dividends {
+            let [q, m] = by_rough_multiplier(words, n, d, rough);
+            assert!(m < d && rest(n.into(), q.into()) == i64::from(m), "{n} / {d}");
             assert!(is_rest(rest(n.into(), unsigned.quotient(words, n).into())), "{n} / {d}");
             assert!(
                 n >= half || is_rest(rest(n.into(), small.quotient(words, n).into())),

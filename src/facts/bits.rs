@@ -3,6 +3,7 @@
 //! LLVM knows those of the untouched function. Those of a touched node follow from its operands', and rest on
 //! no flag and no test.
 
+use super::counter::Counter;
 use super::{Facts, Interval, as_unsigned, binary};
 use crate::ir::{Binary, Cast, Flags, NodeId, Op, low_bits};
 
@@ -25,6 +26,7 @@ fn of_binary(op: Binary, [(a, left), (b, right)]: [(i128, Interval); 2], width: 
         (Binary::Add | Binary::Sub, _) => low(a.trailing_ones().min(b.trailing_ones())),
         (Binary::Mul, _) => low(a.trailing_ones() + b.trailing_ones()),
         (Binary::Shl, Some(bits)) => a << bits | low(bits as u32),
+        (Binary::LShr, Some(bits)) => a >> bits,
         (Binary::And, _) => a | b,
         (Binary::Or | Binary::Xor, _) => a & b,
         _ => 0,
@@ -37,8 +39,7 @@ impl Facts<'_> {
     pub fn zeros(&self, id: NodeId) -> i128 {
         match self.body.constant_value(id) {
             Some(value) => low_bits(!value, self.width(id)),
-            None if self.is_touched(id) => self.zeros.get(&id).copied().unwrap_or(0),
-            None => self.oracle.stated(id).zeros,
+            None => self.asked(id).map(|it| it.zeros).or(self.zeros.get(&id).copied()).unwrap_or(0),
         }
     }
 
@@ -67,10 +68,15 @@ impl Facts<'_> {
             (Op::Cast(Cast::ZExt), &[a]) => {
                 self.zeros(a) | as_unsigned(values(a), self.width(a)).clear_above()
             }
-            (Op::Cast(Cast::SExt | Cast::Trunc) | Op::Barrier, &[a]) => {
+            (Op::Cast(Cast::SExt | Cast::Trunc) | Op::Barrier | Op::Tested { .. }, &[a]) => {
                 self.zeros(a) | values(a).clear_above()
             }
             (Op::Select, &[_, a, b]) => self.zeros(a) & self.zeros(b),
+            // A value that comes later has none yet.
+            (Op::Phi, inputs) => match Counter::of(&self.body, id) {
+                Some(it) => (1 << (self.zeros(it.start) & self.zeros(it.step)).trailing_ones()) - 1,
+                None => inputs.iter().fold(-1, |all, &input| all & self.zeros(input)),
+            },
             _ => 0,
         }
     }

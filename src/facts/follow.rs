@@ -12,7 +12,7 @@ use crate::ir::{Body, Callee, NodeId, Op};
 impl Facts<'_> {
     /// Those of an edit of this body.
     pub fn follow(&self, edited: Body) -> Self {
-        // A guard tells of values that no edit has touched.
+        // Through branches, a guard tells of values that no edit has touched.
         let keeps = edited.guard == self.body.guard;
         self.of_edit(edited, keeps)
     }
@@ -33,7 +33,13 @@ impl Facts<'_> {
             own[index] = self.own[index].filter(|_| keeps && !is_touched[index]);
             is_touched[index] |= self.is_touched[index];
         }
-        Self::complete(edited, self.oracle, is_touched, own, |_| true)
+        Self::complete(
+            [self.untouched.clone(), edited.into()],
+            self.oracle,
+            is_touched,
+            own,
+            |_| true,
+        )
     }
 }
 

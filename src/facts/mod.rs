@@ -15,6 +15,7 @@ pub mod counter;
 mod flags;
 mod follow;
 mod interval;
+mod relation;
 mod rules;
 mod scope;
 
@@ -23,8 +24,9 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::ir::{BlockId, Body, Callee, NodeId, Op, Oracle, Place, Test};
+use crate::ir::{BlockId, Body, Callee, NodeId, Op, Oracle, Place, Stated, Test};
 pub use interval::Interval;
+pub use relation::{Atoms, Sum};
 pub use rules::{as_unsigned, binary, exact};
 use scope::{Scope, Scopes};
 
@@ -39,6 +41,7 @@ const MAX_PASSES: usize = 8;
 
 pub struct Facts<'a> {
     pub body: Rc<Body>,
+    pub untouched: Rc<Body>,
     /// It answers for the untouched function.
     pub oracle: &'a dyn Oracle,
     /// The instructions that are needed, in an order in which they can run.
@@ -60,42 +63,55 @@ pub struct Facts<'a> {
 impl<'a> Facts<'a> {
     /// Those of the untouched function.
     pub fn new(body: &Body, oracle: &'a dyn Oracle) -> Self {
-        Self::complete(
-            body.clone(),
-            oracle,
-            vec![false; body.len()],
-            vec![None; body.len()],
-            |_| true,
-        )
+        Self::of_untouched(body, oracle, |_| true)
     }
 
     /// The same, but of values that no GEP or compare reads only what LLVM states is known.
     pub fn of_indices(body: &Body, oracle: &'a dyn Oracle) -> Self {
         let is_read = body
             .indices(body.ids().filter(|&id| matches!(body[id].op, Op::Gep(_) | Op::Compare(_))));
-        let is_wanted = |id: NodeId| is_read[id.index()];
+        Self::of_untouched(body, oracle, |id| is_read[id.index()])
+    }
+
+    fn of_untouched(
+        body: &Body,
+        oracle: &'a dyn Oracle,
+        is_wanted: impl Fn(NodeId) -> bool,
+    ) -> Self {
+        let (body, count) = (Rc::new(body.clone()), body.len());
         Self::complete(
-            body.clone(),
+            [body.clone(), body],
             oracle,
-            vec![false; body.len()],
-            vec![None; body.len()],
+            vec![false; count],
+            vec![None; count],
             is_wanted,
         )
     }
 
     /// Finds the ranges that are wanted, and that `own` lacks.
     fn complete(
-        body: Body,
+        [untouched, body]: [Rc<Body>; 2],
         oracle: &'a dyn Oracle,
         is_touched: Vec<bool>,
         own: Vec<Option<Interval>>,
         is_wanted: impl Fn(NodeId) -> bool,
     ) -> Self {
-        let (body, (zeros, is_live, carried, known)) = (Rc::new(body), Default::default());
+        let (zeros, is_live, carried, known) = Default::default();
         let order = body.schedule(&body.needed());
         let scopes = Scopes::new(&body, &order);
-        let mut facts =
-            Self { body, oracle, order, scopes, is_touched, zeros, own, is_live, carried, known };
+        let mut facts = Self {
+            body,
+            untouched,
+            oracle,
+            order,
+            scopes,
+            is_touched,
+            zeros,
+            own,
+            is_live,
+            carried,
+            known,
+        };
         facts.find_zeros();
         for id in facts.body.ids() {
             if facts.body[id].place.is_none() && facts.is_ranged(id) {
@@ -153,7 +169,7 @@ impl<'a> Facts<'a> {
                 self.body.place_of_use(user, index),
                 &self.tests_on_way(user, index),
             ),
-            (_, Some(place)) => self.at(value, place),
+            (_, Some(_)) => self.under(value, self.scopes.of_node(&self.body, user), DEPTH),
             (_, None) => self.of(value),
         }
     }
@@ -175,21 +191,24 @@ impl<'a> Facts<'a> {
             }
     }
 
+    /// None if LLVM does not know the node as it is now.
+    fn asked(&self, id: NodeId) -> Option<Stated> {
+        let id = self.body.moved_from(id).unwrap_or(id);
+        (!self.is_touched(id)).then(|| self.oracle.stated(id))
+    }
+
     /// What LLVM, the launch bounds and the guard say of a value.
     fn stated(&self, id: NodeId) -> Interval {
         let below = |limit: i128| Interval { min: 0, max: limit - 1 };
-        let mut range = match self.body.constant_value(id) {
-            Some(value) => Interval::point(value),
-            None if self.is_touched(id) => Interval::signed(self.width(id)),
-            None => self.oracle.stated(id).into(),
+        let range = match (self.body[id].op, &self.body.guard) {
+            (Op::Constant(value), _) => Interval::point(value),
+            (Op::Tested { signed: true }, Some(guard)) => Interval::signed(guard.bits),
+            (Op::Tested { signed: false }, Some(guard)) => below(1 << guard.bits),
+            _ => self.asked(id).map_or(Interval::signed(self.width(id)), Interval::from),
         };
-        if self.body[id].op == Op::Call(Callee::ThreadId)
-            && let Some(threads @ 1..) = self.oracle.threads()
-        {
-            range = range.within(below(threads.into()));
-        }
-        match &self.body.guard {
-            Some(guard) if guard.values.contains(&id) => range.within(below(1 << guard.bits)),
+        let is_id = self.body[id].op == Op::Call(Callee::ThreadId);
+        match is_id.then(|| self.oracle.threads()).flatten() {
+            Some(threads @ 1..) => range.within(below(threads.into())),
             _ => range,
         }
     }
@@ -227,7 +246,7 @@ impl<'a> Facts<'a> {
     fn computed(&self, id: NodeId) -> Interval {
         let all = Interval::signed(self.width(id));
         if self.body[id].op != Op::Phi {
-            return self.derived(id, self.scopes.at(self.body.place(id)), DEPTH).unwrap_or(all);
+            return self.derived(id, self.scopes.of_node(&self.body, id), DEPTH).unwrap_or(all);
         }
         let carried = self.carried.get(&id).copied();
         self.incoming(id, false).map_or(all, |it| carried.map_or(it, |other| it.union(other)))

@@ -149,7 +149,7 @@ impl Facts<'_> {
                 let min = self.is_nonzero(node.operands[0], scope).into();
                 Some(as_unsigned(operand(0)?, from).within(Interval { min, max: (1 << bits) - 1 }))
             }
-            Op::Cast(Cast::SExt) | Op::Barrier => operand(0),
+            Op::Cast(Cast::SExt) | Op::Barrier | Op::Tested { .. } => operand(0),
             Op::Cast(Cast::Trunc) => Some(as_signed(operand(0)?, width)),
             Op::LeadingZeros => Some(Interval { min: 0, max: i128::from(width) - 1 }),
             Op::Compare(how) => {

@@ -1,7 +1,8 @@
 //! Which tests have passed at a place, and what they leave of a range.
 //!
 //! A branch on poison, or an `assume` of it, is undefined behaviour. So neither side of a test that
-//! has passed is poison, and both are in their ranges.
+//! has passed is poison, and both are in their ranges. Past a guard, a value that it has tested, or whose
+//! `freeze` it has, is as small as the node that stands for it.
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -27,6 +28,12 @@ pub struct Scopes {
     assumed: Vec<Place>,
     /// For each value, in their order, the tests that tell of it and the places from which they hold.
     tests: FxHashMap<NodeId, Vec<(Place, Test)>>,
+    /// Just past the guard, whose own place has nodes that run before its branch.
+    guarded: Option<Place>,
+    /// For each node, whether it is one of those.
+    is_early: Vec<bool>,
+    /// For each value that the guard has tested, the node that stands for it.
+    tested: FxHashMap<NodeId, NodeId>,
 }
 
 /// The operand from which a value follows one to one.
@@ -49,8 +56,17 @@ impl Scopes {
         let after = |id: NodeId| Place { before: NodeId::new(id.index() + 1), ..body.place(id) };
         let mut found: Vec<_> =
             assumes.map(|&id| (after(id), body.tests(body[id].operands[0], true))).collect();
-        let assumed = found.iter().map(|it| it.0).collect();
-        let mut scopes = Self { starts: Vec::new(), assumed, tests: FxHashMap::default() };
+        let guarded = body.guard.as_ref().map(|guard| after(guard.place.before));
+        let mut assumed: Vec<_> = found.iter().map(|it| it.0).chain(guarded).collect();
+        assumed.sort_unstable();
+        let (starts, tests, tested) = Default::default();
+        let mut scopes =
+            Self { starts, assumed, tests, guarded, is_early: body.before_guard(), tested };
+        for &id in order.iter().filter(|&&id| matches!(body[id].op, Op::Tested { .. })) {
+            let value = body[id].operands[0];
+            let frozen = (body[value].op == Op::Freeze).then(|| body[value].operands[0]);
+            scopes.tested.extend([value].into_iter().chain(frozen).map(|it| (it, id)));
+        }
         for block in (0..body.cfg.blocks.len()).map(BlockId::new) {
             let is_reachable = body.cfg[block].is_reachable();
             let tests = if is_reachable { body.tests_on_entry(block) } else { Vec::new() };
@@ -66,6 +82,13 @@ impl Scopes {
             }
         }
         scopes
+    }
+
+    /// Where an instruction reads its operands.
+    pub fn of_node(&self, body: &Body, id: NodeId) -> Scope {
+        let is_past = body.guard.as_ref().is_some_and(|it| it.place == body.place(id))
+            && !self.is_early[id.index()];
+        self.at(body.place(id)).max(self.guarded.filter(|_| is_past))
     }
 
     pub fn at(&self, place: Place) -> Scope {
@@ -127,11 +150,17 @@ impl Facts<'_> {
     }
 
     /// Narrows a value's range by the tests of a scope. The other side of each is ranged where the test is
-    /// made, so that all later places share that work.
+    /// made, or at a guard after it, so that all later places share that work.
     pub(super) fn tested(&self, id: NodeId, range: Interval, scope: Scope, depth: u32) -> Interval {
+        let is_past = |&guard: &Place| scope.is_some_and(|place| self.body.dominates(guard, place));
+        let guarded = self.scopes.guarded.filter(is_past);
+        let tested = self.scopes.tested.get(&id).filter(|_| guarded.is_some());
+        let range = tested.map_or(range, |&it| range.within(self.stated(it)));
         let tests: SmallVec<[_; MAX_TESTS]> = self.scopes.of(&self.body, id, scope).collect();
         // The farthest come first: `x != 0` tells more once `x >= 0` is known.
-        let pass = |range, &&(from, test)| self.passing(id, range, &[test], Some(from), depth);
+        let pass = |range, &&(from, test)| {
+            self.passing(id, range, &[test], Some(from).max(guarded), depth)
+        };
         tests.iter().rev().fold(range, pass)
     }
 

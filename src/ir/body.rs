@@ -152,6 +152,17 @@ impl Body {
         (!may_be_pad).then_some(Place { before: first, block })
     }
 
+    /// The first place at which a new node may read a value. None for the result of a terminator.
+    pub fn after(&self, id: NodeId) -> Option<Place> {
+        match self[id].place {
+            None => Some(self.start_of(BlockId::new(0))),
+            Some(place) if self[id].op == Op::Phi => self.after_phis(place.block),
+            Some(place) if !self.is_original(id) => Some(place),
+            Some(place) => (place != self.end_of(place.block))
+                .then(|| Place { before: NodeId::new(place.before.index() + 1), ..place }),
+        }
+    }
+
     /// Whether it is a phi of one value, besides itself and undef. LLVM takes that to be uniform if the
     /// value is, and a phi with a copy of the value on each edge not to be.
     pub fn is_trivial_phi(&self, id: NodeId) -> bool {
@@ -226,6 +237,19 @@ impl Body {
         })
     }
 
+    pub fn poison(&mut self, ty: TypeId) -> NodeId {
+        let (operands, flags) = Default::default();
+        self.nodes.push(Node {
+            op: Op::Poison,
+            ty,
+            operands,
+            flags,
+            place: None,
+            divergent: false,
+        });
+        NodeId::new(self.nodes.len() - 1)
+    }
+
     /// Adds an instruction with no flags.
     pub fn add(&mut self, op: Op, ty: TypeId, operands: &[NodeId], place: Place) -> NodeId {
         let divergent = operands.iter().any(|&operand| self.is_divergent_at(operand, place.block));
@@ -249,8 +273,8 @@ impl Body {
         phi
     }
 
-    pub fn set_uniform(&mut self, id: NodeId) {
-        self.nodes[id.index()].divergent = false;
+    pub fn set_divergent(&mut self, id: NodeId, divergent: bool) {
+        self.nodes[id.index()].divergent = divergent;
     }
 
     #[cfg(feature = "program")]
@@ -324,28 +348,35 @@ impl Body {
 
     /// For each node, whether something other than arithmetic and phis depends on it.
     pub fn needed(&self) -> Vec<bool> {
-        self.ancestors(self.ids().filter(|&id| self[id].place.is_some() && !self[id].op.is_pure()))
+        let stays = |&id: &NodeId| {
+            self[id].place.is_some() && !self[id].op.is_pure() && !self.has_moved(id)
+        };
+        let kept = self.guard.iter().flat_map(|guard| guard.kept.iter().copied());
+        self.ancestors(self.ids().filter(stays).chain(kept))
     }
 
     /// For each node, whether it is one of `roots` or an operand of one, however indirect.
     pub fn ancestors(&self, roots: impl IntoIterator<Item = NodeId>) -> Vec<bool> {
-        self.reached(roots, |_| true)
+        self.ancestors_while(roots, |_| true)
     }
 
     /// The same, but not through a load or a call.
     pub fn indices(&self, roots: impl IntoIterator<Item = NodeId>) -> Vec<bool> {
-        self.reached(roots, Op::is_pure)
+        self.ancestors_while(roots, |id| {
+            self[id].op.is_pure() || matches!(self[id].op, Op::Tested { .. })
+        })
     }
 
-    fn reached(
+    /// The same, but only through the nodes that pass.
+    pub fn ancestors_while(
         &self,
         roots: impl IntoIterator<Item = NodeId>,
-        passes: fn(Op) -> bool,
+        passes: impl Fn(NodeId) -> bool,
     ) -> Vec<bool> {
         let mut reached = vec![false; self.len()];
         let mut pending: Vec<_> = roots.into_iter().collect();
         while let Some(id) = pending.pop() {
-            if !std::mem::replace(&mut reached[id.index()], true) && passes(self[id].op) {
+            if !std::mem::replace(&mut reached[id.index()], true) && passes(id) {
                 pending.extend(&self[id].operands);
             }
         }

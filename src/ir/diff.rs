@@ -1,6 +1,6 @@
 //! What it takes to turn a function into an edited copy of its body.
 
-use super::{Body, NodeId, Op};
+use super::{Body, NodeId, Op, VectorOp};
 
 #[derive(Debug, Default)]
 pub struct Diff {
@@ -37,7 +37,7 @@ impl Diff {
                     (0..original[id].operands.len()).filter(differs).map(|index| (id, index)),
                 );
                 diff.weakened.extend(edited.is_weaker(id, original).then_some(id));
-            } else {
+            } else if !edited.has_moved(id) {
                 diff.deleted.push(id);
             }
         }
@@ -56,7 +56,7 @@ impl Diff {
         self.created.iter().enumerate().for_each(|(turn, id)| turns[id.index()] = turn);
         let exists = |value: NodeId, turn: usize| {
             edited.is_original(value)
-                || edited.constant_value(value).is_some()
+                || edited[value].place.is_none()
                 || turns[value.index()] < turn
         };
         let check = |user: NodeId, index: usize| {
@@ -71,6 +71,7 @@ impl Diff {
                 "an operand does not dominate its user"
             );
         };
+        let before_guard = edited.before_guard();
         for &id in &self.created {
             (0..edited[id].operands.len()).for_each(|index| check(id, index));
             let (node, anchor) = (&edited[id], edited.place(id).before);
@@ -79,12 +80,21 @@ impl Diff {
                 "an instruction among phis"
             );
             assert!(node.op != Op::TrapUnless || edited.origin(id).is_some(), "a trap has no call");
+            let is_moved = edited.moved_from(id).is_some();
+            let is_harmless = node.op.is_arithmetic()
+                || is_moved
+                || matches!(node.op, Op::Tested { .. } | Op::Freeze | Op::Opaque);
+            assert!(is_harmless || !before_guard[id.index()], "a guard relies on itself");
             let same_type = match node.op {
                 Op::Binary(_) | Op::Divide(_) | Op::LeadingZeros => &node.operands[..],
                 Op::Phi | Op::Barrier | Op::Opaque | Op::Freeze => &node.operands[..],
                 Op::Select => &node.operands[1..],
-                Op::Gep(_) => &node.operands[..1],
+                Op::Gep(_) | Op::Tested { .. } | Op::Vector(VectorOp::Insert) => {
+                    &node.operands[..1]
+                }
                 Op::Cast(_) | Op::Compare(_) | Op::TrapUnless => &[],
+                Op::Vector(VectorOp::Extract) => &[],
+                _ if is_moved => &[],
                 op => panic!("{op:?} cannot be created"),
             };
             assert!(

@@ -171,6 +171,10 @@ impl Oracle for Machine {
         false
     }
 
+    fn elements(&self, _: NodeId) -> Option<Vec<Option<i128>>> {
+        None
+    }
+
     fn can_be_copied(&self) -> bool {
         false
     }

@@ -1,34 +1,68 @@
 //! How a plan gives a kernel two versions, though a body has one CFG.
 
-use super::{Body, NodeId, Op};
+use super::{BlockId, Body, Flags, NodeId, Op, Place};
 
-/// A test at the kernel's entry. Where it passes, the edited body runs. Elsewhere a copy of the
-/// untouched function does, the *general version*.
+/// A test at a place that runs at most once. Where it passes, the edited body goes on. Elsewhere a copy
+/// of all that follows in the untouched function does, the *general version*.
 ///
-/// It passes if each value, computed as the untouched function does but with no flags and from
-/// frozen leaves, is in [0, 2^bits). The edited body reads those same frozen leaves.
+/// It passes only if the operand of each `Op::Tested` is in [0, 2^bits), or in the range as large around
+/// zero for a signed one. Those nodes have the guard's place, and so has each that is `Flags::MOVED`. They run before
+/// the branch, with what they are computed from. So that must be harmless even where a test fails.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Guard {
-    /// Original integers. Each is a launch constant, or arithmetic on such.
-    pub values: Vec<NodeId>,
+    pub place: Place,
     pub bits: u32,
+    /// The original instructions before it that the general version reads.
+    pub kept: Vec<NodeId>,
+    /// The origins of the moved nodes, in their order. Both versions read those nodes instead.
+    pub moved: Vec<NodeId>,
+    /// Nothing is to be set up that pays only on a loop's later trips.
+    pub is_lean: bool,
 }
 
-impl Guard {
-    /// The values and all that they are computed from, operands first. Those that are not
-    /// arithmetic are the leaves.
-    pub fn inputs(&self, body: &Body) -> Vec<NodeId> {
-        let (mut found, mut pending) = (Vec::new(), self.values.clone());
-        let mut is_seen = vec![false; body.len()];
-        while let Some(id) = pending.pop() {
-            if !matches!(body[id].op, Op::Constant(_))
-                && !std::mem::replace(&mut is_seen[id.index()], true)
-            {
-                found.push(id);
-                pending.extend(body[id].operands.iter().filter(|_| body[id].op.is_arithmetic()));
+impl Body {
+    /// For each block, whether control may go there from this one. None if it may come back.
+    pub fn blocks_after(&self, first: BlockId) -> Option<Vec<bool>> {
+        let mut successors = vec![Vec::new(); self.cfg.blocks.len()];
+        for (to, block) in self.cfg.blocks.iter().enumerate() {
+            block.predecessors.iter().for_each(|from| successors[from.index()].push(to));
+        }
+        let mut is_after = vec![false; successors.len()];
+        let mut pending = successors[first.index()].clone();
+        while let Some(block) = pending.pop() {
+            if !std::mem::replace(&mut is_after[block], true) {
+                pending.extend(&successors[block]);
             }
         }
-        found.sort_unstable_by_key(|&id| (body[id].place, id));
-        found
+        (!is_after[first.index()]).then_some(is_after)
+    }
+
+    /// Whether it is an original instruction for which a moved node stands.
+    pub fn has_moved(&self, id: NodeId) -> bool {
+        self.guard.as_ref().is_some_and(|guard| guard.moved.binary_search(&id).is_ok())
+    }
+
+    /// The node that the back end sees for a value, since a tested one is no instruction.
+    pub fn written(&self, mut id: NodeId) -> NodeId {
+        while let Op::Tested { .. } = self[id].op {
+            id = self[id].operands[0];
+        }
+        id
+    }
+
+    /// The origin of a moved node.
+    pub fn moved_from(&self, id: NodeId) -> Option<NodeId> {
+        self[id].flags.contains(Flags::MOVED).then(|| self.origin(id).expect("it has one"))
+    }
+
+    /// For each node, whether it has the guard's place and runs before its branch.
+    pub fn before_guard(&self) -> Vec<bool> {
+        let Some(guard) = &self.guard else { return vec![false; self.len()] };
+        let is_there = |id: NodeId| self[id].place == Some(guard.place) && self[id].op != Op::Phi;
+        let first = self.ids().filter(|&id| {
+            matches!(self[id].op, Op::Tested { .. }) || self.moved_from(id).is_some()
+        });
+        let reached = self.ancestors_while(first, is_there);
+        self.ids().map(|id| reached[id.index()] && is_there(id)).collect()
     }
 }

@@ -2,9 +2,10 @@
 //!
 //! A *split* is a branch on which lanes may disagree. The blocks between it and its post-dominator
 //! run under fewer lanes than it does. So does every trip but the first of a loop that lanes leave
-//! at different times, and a value that is uniform in such a loop is not uniform after it.
+//! at different times, and a value that is uniform in such a loop is not uniform after it. An assertion is
+//! no split: if any lane fails it, the launch has no result.
 
-use super::{BlockId, Cfg, LoopId, Node, NodeId};
+use super::{BlockId, Callee, Cfg, LoopId, Node, NodeId, Op};
 
 #[derive(Debug)]
 pub struct Lanes {
@@ -12,12 +13,17 @@ pub struct Lanes {
     splits: Vec<Option<BlockId>>,
     /// For each loop, whether lanes may leave it at different times.
     is_ragged: Vec<bool>,
+    /// For each block, whether it ends in an assertion.
+    asserts: Vec<bool>,
 }
 
 impl Lanes {
     pub(super) fn new(cfg: &Cfg, nodes: &[Node]) -> Self {
-        let mut lanes =
-            Self { splits: vec![None; cfg.blocks.len()], is_ragged: vec![false; cfg.loops.len()] };
+        let mut lanes = Self {
+            splits: vec![None; cfg.blocks.len()],
+            is_ragged: vec![false; cfg.loops.len()],
+            asserts: Vec::new(),
+        };
         let mut edges: Vec<_> = (0..cfg.blocks.len())
             .map(BlockId::new)
             .flat_map(|to| cfg[to].predecessors.iter().map(move |&from| (from, to)))
@@ -25,6 +31,12 @@ impl Lanes {
             .collect();
         edges.sort_unstable();
         edges.dedup();
+        let aborts = |block: BlockId| nodes[cfg[block].nodes.start].op == Op::Call(Callee::Abort);
+        let asserts = |from: BlockId| match nodes[cfg[from].terminator().index()].op {
+            Op::Branch(ways) => ways.into_iter().any(aborts),
+            _ => false,
+        };
+        lanes.asserts = (0..cfg.blocks.len()).map(BlockId::new).map(asserts).collect();
         if !nodes.iter().any(|node| node.divergent) {
             return lanes;
         }
@@ -49,7 +61,11 @@ impl Lanes {
         let differs = |&operand: &NodeId| self.is_divergent_at(cfg, &nodes[operand.index()], from);
         let is_split = nodes[cfg[from].terminator().index()].operands.iter().any(differs)
             || self.leaves_ragged_loop(cfg, from, to);
-        let Some(split) = is_split.then_some(from).or(self.splits[from.index()]) else { return };
+        let Some(split) =
+            (is_split && !self.asserts[from.index()]).then_some(from).or(self.splits[from.index()])
+        else {
+            return;
+        };
         let path = std::iter::successors(Some(to), |&block| cfg[block].post_dominator);
         for block in path.take_while(|&block| Some(block) != cfg[from].post_dominator) {
             if block > from {

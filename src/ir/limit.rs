@@ -47,7 +47,7 @@ impl Limit {
                 "so its index arithmetic is not narrowed",
             ),
             Self::Guarded => {
-                (48, "indices rest on more than {} values of the launch", "so there is no guard")
+                (96, "indices rest on more than {} values of the launch", "so there is no guard")
             }
             Self::Recomputed => (
                 4096,

@@ -26,7 +26,7 @@ pub use diff::Diff;
 pub use guard::Guard;
 pub use lanes::Lanes;
 pub use limit::Limit;
-pub use node::{Binary, Callee, Cast, Flags, Node, NodeId, Op, Predicate};
+pub use node::{Binary, Callee, Cast, Flags, Node, NodeId, Op, Predicate, VectorOp};
 pub use oracle::{BackEnd, Declaration, Oracle, Stated, Target, Trips};
 pub use types::{Shape, Type, TypeId, Types};
 

@@ -76,8 +76,26 @@ pub enum Callee {
     ThreadId,
     Assume,
     Trap,
+    /// CUDA's failed assertion, which ends the launch.
+    Abort,
     /// Before LLVM 19, a debug record is a call.
     Debug,
+}
+
+/// What is done to a vector of integers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum VectorOp {
+    /// These five work on each element.
+    Binary(Binary),
+    Cast(Cast),
+    Compare(Predicate),
+    Select,
+    Freeze,
+    /// Their last operand is a constant, and less than the length.
+    Extract,
+    Insert,
+    /// The oracle has its mask.
+    Shuffle,
 }
 
 /// Operands are in LLVM's order. A call has only its arguments.
@@ -85,6 +103,8 @@ pub enum Callee {
 pub enum Op {
     /// Sign-extended from the type's width.
     Constant(i128),
+    /// What a new vector starts from. One that was read is `Other`.
+    Poison,
     Argument,
     /// A global variable, with the type that it was declared with.
     Global(TypeId),
@@ -116,6 +136,11 @@ pub enum Op {
     /// Traps if its operand is false, as its origin does. It has no result, and is never read: it is
     /// written as a branch.
     TrapUnless,
+    /// Its operand, which is not poison, once a [guard](super::Guard) has found that small.
+    Tested {
+        signed: bool,
+    },
+    Vector(VectorOp),
     /// Also any of the above on types, or in places, that we don't understand.
     Other,
 }
@@ -130,7 +155,8 @@ impl Op {
     /// Whether it goes when nothing uses it.
     pub fn is_pure(self) -> bool {
         use Op::*;
-        self.is_arithmetic() || matches!(self, Phi | Barrier | Opaque | Freeze | Divide(_))
+        self.is_arithmetic()
+            || matches!(self, Phi | Barrier | Opaque | Freeze | Divide(_) | Vector(_))
     }
 
     /// Which of the four divisions it is, whatever its divisor.
@@ -171,6 +197,10 @@ bitflags::bitflags! {
         const BUFFER = 8192;
         /// A division or a wide product, of vectors or of over 64 bits. The reader sets it.
         const WIDE_ARITHMETIC = 16384;
+        /// It may wait for other threads, or tell which of them run beside it. The reader sets it.
+        const COLLECTIVE = 32768;
+        /// A new load or call that is its origin, run before a guard instead.
+        const MOVED = 65536;
         /// The flags that make arithmetic poison.
         const POISON = 127;
     }

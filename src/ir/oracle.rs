@@ -67,6 +67,10 @@ pub trait Oracle {
     /// entry with no other: an argument, a block's number or size, or a load of one of those.
     fn is_launch_constant(&self, value: NodeId) -> bool;
 
+    /// The elements of a constant vector of integers, or the mask of a shuffle. None stands for `undef`
+    /// or poison.
+    fn elements(&self, node: NodeId) -> Option<Vec<Option<i128>>>;
+
     /// Whether the function may hold two copies of its code.
     fn can_be_copied(&self) -> bool;
 

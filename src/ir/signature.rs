@@ -12,6 +12,7 @@ impl Diff {
         let ranks: FxHashMap<_, _> = self.created.iter().zip(0usize..).collect();
         let name = |id: &NodeId| match edited[*id].op {
             Op::Constant(value) => (0, value),
+            Op::Poison => (3, 0),
             _ => ranks.get(id).map_or((1, id.index() as i128), |&rank| (2, rank as i128)),
         };
         let describe = |&id: &NodeId| {
@@ -20,6 +21,7 @@ impl Diff {
         };
         let users = self.changed.chunk_by(|a, b| a.0 == b.0).map(|changes| &changes[0].0);
         let nodes: Vec<_> = self.created.iter().chain(users).map(describe).collect();
-        FxBuildHasher.hash_one((nodes, &self.weakened, &edited.alignments, &edited.guard))
+        let guard = edited.guard.as_ref().map(|it| it.bits);
+        FxBuildHasher.hash_one((nodes, &self.weakened, &edited.alignments, guard))
     }
 }

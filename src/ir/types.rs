@@ -21,7 +21,12 @@ pub enum Shape {
     },
     /// Each member's offset in bytes, and its type.
     Struct(Vec<(u64, TypeId)>),
-    /// Vectors, floats and everything else that address arithmetic does not look into.
+    /// A fixed number of integers, of so many bits each.
+    Vector {
+        width: u32,
+        length: u32,
+    },
+    /// Floats, other vectors and everything else that address arithmetic does not look into.
     Other,
 }
 
@@ -55,6 +60,14 @@ impl Types {
     pub fn width(&self, ty: TypeId) -> Option<u32> {
         match self[ty].shape {
             Shape::Integer(width) | Shape::Pointer { index_width: width, .. } => Some(width),
+            _ => None,
+        }
+    }
+
+    /// The width of a vector's elements, and their number.
+    pub fn vector(&self, ty: TypeId) -> Option<(u32, u32)> {
+        match self[ty].shape {
+            Shape::Vector { width, length } => Some((width, length)),
             _ => None,
         }
     }

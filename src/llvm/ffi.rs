@@ -274,15 +274,20 @@ unsafe extern "C" {
     // versions.cpp
     pub safe fn gepsink_is_launch_constant(run: &Run, value: RawValue) -> bool;
     pub safe fn gepsink_can_be_copied(run: &Run) -> bool;
+    pub safe fn gepsink_is_collective(value: RawValue) -> bool;
+    pub safe fn gepsink_split_before<'a>(
+        run: &Run,
+        first: InstructionValue<'a>,
+        name: Text,
+    ) -> InstructionValue<'a>;
+    pub safe fn gepsink_prepare_to_move(run: &Run, moved: InstructionValue);
+    pub safe fn gepsink_move_before(moved: InstructionValue, before: InstructionValue);
     pub safe fn gepsink_add_version<'a>(
-        run: &'a Run,
+        jump: InstructionValue<'a>,
         suffix: Text,
         name: Text,
     ) -> InstructionValue<'a>;
-    pub safe fn gepsink_copy_before<'a>(
-        value: InstructionValue<'a>,
-        before: InstructionValue<'a>,
-    ) -> InstructionValue<'a>;
+    pub safe fn gepsink_mark_convergent(call: CallSiteValue);
     pub safe fn gepsink_can_merge_calls(a: InstructionValue, b: InstructionValue) -> bool;
     pub safe fn gepsink_trap_unless(
         run: &Run,
@@ -290,5 +295,4 @@ unsafe extern "C" {
         trap: InstructionValue,
         before: InstructionValue,
     );
-    pub safe fn gepsink_replace_after_entry(run: &Run, old: RawValue, new: RawValue);
 }

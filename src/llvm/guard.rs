@@ -1,84 +1,122 @@
-//! Writes a [`Guard`]: the test at the entry, and the general version.
+//! Writes a [`Guard`]: the general version, and the test that leads to it.
 
 use inkwell::IntPredicate;
 use inkwell::builder::{Builder, BuilderError};
-use inkwell::values::{BasicValueEnum, InstructionValue, IntValue};
-use rustc_hash::FxHashMap;
+use inkwell::intrinsics::Intrinsic;
+use inkwell::values::{InstructionValue, IntValue};
 
-use super::value::RawValue;
-use super::write::freeze;
 use super::{Mirror, ffi};
-use crate::ir::{Guard, NodeId, Op, Oracle};
-use crate::machine::{GENERAL_BLOCK, GENERAL_SUFFIX};
+use crate::ir::{Guard, Oracle, Target};
+use crate::machine::{GENERAL_BLOCK, GENERAL_SUFFIX, ptx_limit};
 
-struct GuardTest<'a, 'b> {
-    mirror: &'b Mirror<'a>,
-    builder: &'b Builder<'a>,
-    branch: InstructionValue<'a>,
-    /// What stands for each node at the entry.
-    copies: FxHashMap<NodeId, BasicValueEnum<'a>>,
-}
+/// The lanes that reach it together get one answer (PTX ISA, `activemask` and `vote.sync`).
+const PTX_VOTE: &str =
+    "{ .reg .b32 lanes; activemask.b32 lanes; vote.sync.any.pred $0, $1, lanes; }";
+/// The checkers, which follow one lane, know a vote by this name.
+const VOTE: &str = "gepsink.vote";
 
-/// Must run before any other edit. Returns each leaf with the value that the edited code is to
-/// read in its place.
-pub fn add<'a>(
-    mirror: &Mirror<'a>,
-    guard: &Guard,
-    builder: &Builder<'a>,
-) -> Vec<(RawValue<'a>, RawValue<'a>)> {
-    let (body, run) = (&mirror.body, mirror.function.run);
-    let inputs = guard.inputs(body);
-    let leaves = || inputs.iter().copied().filter(|&id| !body[id].op.is_arithmetic());
-    // LLVM's analyses don't outlive the new blocks.
-    let doubtful: Vec<_> =
-        leaves().filter(|&id| body[id].op == Op::Load || !mirror.is_defined(id, id)).collect();
-
-    let branch = ffi::gepsink_add_version(run, GENERAL_SUFFIX.into(), GENERAL_BLOCK.into());
-    builder.position_before(&branch);
-    let mut test = GuardTest { mirror, builder, branch, copies: FxHashMap::default() };
-    for &id in &inputs {
-        let copy = test.copy(id);
-        test.copies.insert(id, if doubtful.contains(&id) { freeze(builder, copy) } else { copy });
+/// Must run before any other edit. Returns the guard's branch, which still lacks its test.
+pub fn add_version<'a>(mirror: &Mirror<'a>, guard: &Guard) -> InstructionValue<'a> {
+    let run = mirror.function.run;
+    let instruction = |id: crate::ir::NodeId| {
+        mirror.originals.values[id.index()].instruction().expect("it has a place")
+    };
+    let jump =
+        ffi::gepsink_split_before(run, instruction(guard.place.before), "gepsink.guard".into());
+    for moved in guard.moved.iter().map(|&id| instruction(id)) {
+        ffi::gepsink_prepare_to_move(run, moved);
+        ffi::gepsink_move_before(moved, jump);
     }
-    let fails = test.fails(guard).expect("the builder has a position");
-    branch.set_operand(0, fails);
-    leaves().map(|id| (mirror.originals.values[id.index()], test.copies[&id].into())).collect()
+    ffi::gepsink_add_version(jump, GENERAL_SUFFIX.into(), GENERAL_BLOCK.into())
 }
 
-impl<'a> GuardTest<'a, '_> {
-    /// It recurses only into a load's address.
-    fn copy(&mut self, id: NodeId) -> BasicValueEnum<'a> {
-        if let Some(&copy) = self.copies.get(&id) {
-            return copy;
+#[derive(Clone, Copy)]
+pub struct Tested<'a> {
+    pub value: IntValue<'a>,
+    pub signed: bool,
+    pub divergent: bool,
+}
+
+pub struct Test<'a, 'b> {
+    pub mirror: &'b Mirror<'a>,
+    pub builder: &'b Builder<'a>,
+    pub bits: u32,
+}
+
+type Built<'a> = Result<IntValue<'a>, BuilderError>;
+
+impl<'a> Test<'a, '_> {
+    /// A wave in which any lane fails runs the general version, so that none runs both.
+    pub fn fails(&self, tested: &[Tested<'a>]) -> Built<'a> {
+        let (lanes, uniform): (Vec<_>, Vec<_>) = tested.iter().partition(|it| it.divergent);
+        match self.mirror.target() {
+            Target::Nvptx if lanes.is_empty() => self.is_large_in_ptx(tested),
+            Target::Nvptx => self.vote_in_ptx(self.is_large_in_ptx(&[uniform, lanes].concat())?),
+            Target::Amdgpu if uniform.is_empty() => self.ballot(self.is_large(&lanes)?),
+            Target::Amdgpu if !lanes.is_empty() => {
+                let (scalar, any) =
+                    (self.is_large(&uniform)?, self.ballot(self.is_large(&lanes)?)?);
+                self.builder.build_or(scalar, any, "")
+            }
+            _ => self.is_large(tested),
         }
-        let original = self.mirror.originals.values[id.index()];
-        let copy = original.instruction().map_or(original, |instruction| {
-            let operands = &self.mirror.body[id].operands;
-            let operands: Vec<_> = operands.iter().map(|&operand| self.copy(operand)).collect();
-            let copy = ffi::gepsink_copy_before(instruction, self.branch);
-            (0..).zip(operands).for_each(|(index, operand)| _ = copy.set_operand(index, operand));
-            copy.into()
-        });
-        let copy = copy.basic().expect("an integer or a pointer");
-        self.copies.insert(id, copy);
-        copy
     }
 
     /// The values are all below a power of two if their union of bits is.
-    fn fails(&self, guard: &Guard) -> Result<IntValue<'a>, BuilderError> {
-        let builder = self.builder;
-        let mut values: Vec<_> =
-            guard.values.iter().map(|id| self.copies[id].into_int_value()).collect();
-        values.sort_by_key(|value| value.get_type().get_bit_width());
-        let mut all = values[0];
-        for &value in &values[1..] {
-            let before = builder.build_int_z_extend_or_bit_cast(all, value.get_type(), "")?;
-            all = builder.build_or(before, value, "")?;
+    fn union(&self, tested: &[Tested<'a>]) -> Built<'a> {
+        let (builder, mut all) = (self.builder, None);
+        let mut tested = tested.to_vec();
+        tested.sort_by_key(|it| it.value.get_type().get_bit_width());
+        for Tested { mut value, signed, .. } in tested {
+            let ty = value.get_type();
+            if signed {
+                value =
+                    builder.build_int_add(value, ty.const_int(1 << (self.bits - 1), false), "")?;
+            }
+            if let Some(before) = all {
+                let before = builder.build_int_z_extend_or_bit_cast(before, ty, "")?;
+                value = builder.build_or(before, value, "")?;
+            }
+            all = Some(value);
         }
-        // AMD's scalar unit can't order two numbers of 64 bits, but it can test one for zero.
-        let ty = all.get_type();
+        Ok(all.expect("something is tested"))
+    }
+
+    /// AMD's scalar unit can't order two numbers of 64 bits, but it can test one for zero.
+    fn is_large(&self, tested: &[Tested<'a>]) -> Built<'a> {
+        let all = self.union(tested)?;
+        let (ty, builder) = (all.get_type(), self.builder);
         let high =
-            builder.build_right_shift(all, ty.const_int(guard.bits.into(), false), false, "")?;
+            builder.build_right_shift(all, ty.const_int(self.bits.into(), false), false, "")?;
         builder.build_int_compare(IntPredicate::NE, high, ty.const_zero(), "gepsink.large")
+    }
+
+    fn is_large_in_ptx(&self, tested: &[Tested<'a>]) -> Built<'a> {
+        let all = self.union(tested)?;
+        let limit = all.get_type().const_int(ptx_limit(self.bits).into(), false);
+        self.builder.build_int_compare(IntPredicate::UGE, all, limit, "gepsink.large")
+    }
+
+    /// It has a bit for each lane that is on, with any size of wave (AMDGPUUsage, `llvm.amdgcn.ballot`).
+    fn ballot(&self, is_large: IntValue<'a>) -> Built<'a> {
+        let (module, ty) =
+            (self.mirror.function.module(), self.mirror.function.context().i64_type());
+        let ballot = Intrinsic::find("llvm.amdgcn.ballot")
+            .and_then(|it| it.get_declaration(&module, &[ty.into()]))
+            .expect("every LLVM has it");
+        let call = self.builder.build_call(ballot, &[is_large.into()], VOTE)?;
+        let lanes = call.try_as_basic_value().unwrap_basic().into_int_value();
+        self.builder.build_int_compare(IntPredicate::NE, lanes, ty.const_zero(), "")
+    }
+
+    fn vote_in_ptx(&self, is_large: IntValue<'a>) -> Built<'a> {
+        let signature = is_large.get_type().fn_type(&[is_large.get_type().into()], false);
+        let (text, constraints) = (PTX_VOTE.to_owned(), "=b,b".to_owned());
+        let context = self.mirror.function.context();
+        let asm = context.create_inline_asm(signature, text, constraints, true, false, None, false);
+        let call = self.builder.build_indirect_call(signature, asm, &[is_large.into()], VOTE)?;
+        ffi::gepsink_mark_harmless(call, true);
+        ffi::gepsink_mark_convergent(call);
+        Ok(call.try_as_basic_value().unwrap_basic().into_int_value())
     }
 }

@@ -7,7 +7,7 @@ use inkwell::values::{BasicValueEnum, InstructionOpcode::*, InstructionValue};
 
 use super::{Mirror, write};
 use crate::ir::{Body, Oracle, Trips};
-use crate::machine::{MANY_TRIPS, NARROW_BLOCK, loop_block_name, with_divisions};
+use crate::machine::{LONG_BLOCK, MANY_TRIPS, NARROW_BLOCK, loop_block_name, with_divisions};
 
 /// Both back ends give each of these a second, short way, for operands that fit in 32 bits.
 fn long_divisions(instruction: InstructionValue) -> u32 {
@@ -54,14 +54,18 @@ impl Mirror<'_> {
         let module = self.function.module();
         module.get_functions().flat_map(|it| it.get_basic_blocks()).for_each(|it| it.set_name(""));
         loop_names.iter().for_each(|(number, name)| self.originals.blocks[*number].set_name(name));
-        if edited.guard.is_some() {
-            self.originals.blocks[0].set_name(NARROW_BLOCK);
+        if let Some(guard) = &edited.guard {
+            self.originals.blocks[guard.place.block.index()].set_name(NARROW_BLOCK);
         }
         write::apply(self, edited);
 
         let function = self.originals.blocks[0].get_parent().expect("it is in the function");
         let blocks = function.get_basic_blocks();
-        if blocks.iter().any(|it| divisions_of(it) > 0) {
+        if self.body.divides_only_hashes() {
+            let unnamed =
+                blocks.iter().filter(|it| !it.get_name().to_bytes().starts_with(b"gepsink."));
+            unnamed.for_each(|it| it.set_name(LONG_BLOCK));
+        } else if blocks.iter().any(|it| divisions_of(it) > 0) {
             for (number, block) in blocks.iter().enumerate() {
                 let name = block.get_name().to_string_lossy();
                 block.set_name(&with_divisions(&name, number, divisions_of(block)));

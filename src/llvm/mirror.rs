@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::declaration::declaration;
 use super::read::{Originals, read};
-use super::{Function, ffi, write};
+use super::{Function, asm, ffi, write};
 
 use crate::gpu::{Bounds, Processor, Vendor};
 use crate::ir::{
@@ -169,8 +169,17 @@ impl Oracle for Mirror<'_> {
         value.is_some_and(|&value| ffi::gepsink_is_launch_constant(self.function.run, value))
     }
 
+    fn elements(&self, node: NodeId) -> Option<Vec<Option<i128>>> {
+        let value = self.originals.values.get(node.index())?;
+        value.elements(self.body.types.vector(self.body[node].ty)?.1)
+    }
+
     fn can_be_copied(&self) -> bool {
-        ffi::gepsink_can_be_copied(self.function.run)
+        let is_local = |&value: &_| {
+            let call = ffi::gepsink_call_info(value);
+            !call.is_asm || asm::defines_nothing_outside(&call.name.to_text(), self.target())
+        };
+        ffi::gepsink_can_be_copied(self.function.run) && self.originals.values.iter().all(is_local)
     }
 
     fn can_merge_calls(&self, calls: [NodeId; 2]) -> bool {

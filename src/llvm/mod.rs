@@ -13,6 +13,7 @@
 //! - An enum that is read from the host has no value that LLVM 22 lacks. The one that does is the
 //!   kind of a type, for `x86_mmx`, so the shim is asked about a type first.
 
+mod asm;
 mod backend;
 mod blocks;
 mod child;

@@ -11,6 +11,7 @@ use super::value::{RawType, RawValue, incoming_blocks, successors};
 use super::{Function, ffi, opcodes};
 use crate::ir::{
     Binary, BlockId, Body, Callee, Cfg, Flags, Node, NodeId, Op, Place, Shape, Target, TypeId,
+    VectorOp,
 };
 
 /// The LLVM objects behind a body's original nodes, types and blocks.
@@ -47,6 +48,7 @@ pub fn read<'a>(
             && (node.place.is_some() || node.op == Op::Argument)
             && ffi::gepsink_is_divergent(function.run, value);
         node.flags.set(Flags::CROSS_LANE, reads_other_lanes(value, function.target()));
+        node.flags.set(Flags::COLLECTIVE, is_collective(value));
         node.flags.set(Flags::BUFFER, is_buffer_access(value));
         node.flags.set(Flags::WIDE_ARITHMETIC, is_wide_arithmetic(value));
         nodes.push(node);
@@ -75,6 +77,12 @@ fn reads_other_lanes(value: RawValue, target: Target) -> bool {
         _ if call.is_asm || call.is_intrinsic => call.name.to_text().contains("shfl"),
         _ => call.is_convergent,
     }
+}
+
+/// Triton does not mark its asm convergent.
+fn is_collective(value: RawValue) -> bool {
+    let call = ffi::gepsink_call_info(value);
+    if call.is_asm { !call.name.bytes().is_empty() } else { ffi::gepsink_is_collective(value) }
 }
 
 fn is_buffer_access(value: RawValue) -> bool {
@@ -201,6 +209,9 @@ impl<'a> BodyReader<'a> {
                 return Some(Op::Branch([ways.next()?, ways.next()?]));
             }
             Opcode::Call => return self.call(value.instruction()?.try_into().ok()?),
+            Opcode::ExtractElement => Op::Vector(VectorOp::Extract),
+            Opcode::InsertElement => Op::Vector(VectorOp::Insert),
+            Opcode::ShuffleVector => Op::Vector(VectorOp::Shuffle),
             Opcode::Select => Op::Select,
             Opcode::Freeze => Op::Freeze,
             Opcode::ICmp => Op::Compare(opcodes::ours(opcodes::PREDICATES, &value.predicate()?)?),
@@ -211,7 +222,29 @@ impl<'a> BodyReader<'a> {
                 None => Op::Cast(opcodes::ours(opcodes::CASTS, &opcode)?),
             },
         };
-        self.is_understood(value, op).then_some(op)
+        self.on_vectors(value, op).or_else(|| self.is_understood(value, op).then_some(op))
+    }
+
+    fn length(&mut self, value: RawValue<'a>) -> Option<u32> {
+        let ty = self.types.read(value.ty());
+        Some(self.types.types.vector(ty)?.1)
+    }
+
+    /// None unless it is an instruction on vectors of integers.
+    fn on_vectors(&mut self, value: RawValue<'a>, op: Op) -> Option<Op> {
+        value.instruction()?;
+        let length = self.length(value.operands().nth(usize::from(op == Op::Select))?)?;
+        let is_within = |index| (0..length.into()).contains(&index);
+        Some(Op::Vector(match op {
+            Op::Binary(op) | Op::Divide(op) => VectorOp::Binary(op),
+            Op::Cast(cast) => VectorOp::Cast(cast),
+            Op::Compare(how) => VectorOp::Compare(how),
+            Op::Select => VectorOp::Select,
+            Op::Freeze => VectorOp::Freeze,
+            Op::Vector(VectorOp::Shuffle) => VectorOp::Shuffle,
+            Op::Vector(op) => is_within(value.operands().next_back()?.integer()?).then_some(op)?,
+            _ => return None,
+        }))
     }
 
     fn is_understood(&mut self, value: RawValue<'a>, op: Op) -> bool {
@@ -269,7 +302,9 @@ impl<'a> BodyReader<'a> {
         let stem = name.rsplit_once('.').map_or("", |(stem, _)| stem);
         match opcodes::ours(opcodes::INTRINSICS, &stem) {
             Some(binary) if self.is_scalar(call.into()) => Some(Op::Binary(binary)),
+            Some(binary) => self.on_vectors(call.into(), Op::Binary(binary)),
             _ if stem == "llvm.dbg" => Some(Op::Call(Callee::Debug)),
+            _ if name == "__assertfail" => Some(Op::Call(Callee::Abort)),
             _ if name == "llvm.trap" => Some(Op::Call(Callee::Trap)),
             _ => (name == "llvm.assume").then_some(Op::Call(Callee::Assume)),
         }

@@ -56,6 +56,12 @@ impl<'a> TypeReader<'a> {
                     _ => Shape::Other,
                 }
             }
+            Some(BasicTypeEnum::VectorType(vector)) => match vector.get_element_type() {
+                BasicTypeEnum::IntType(element) if element.get_bit_width() <= MAX_WIDTH => {
+                    Shape::Vector { width: element.get_bit_width(), length: vector.get_size() }
+                }
+                _ => Shape::Other,
+            },
             Some(BasicTypeEnum::ArrayType(array)) if bytes.is_some() => Shape::Array {
                 element: self.ids[&ty.parts()[0]],
                 // inkwell's length has only 32 bits.

@@ -164,6 +164,24 @@ impl<'a> RawValue<'a> {
             .map(move |index| Self::new(unsafe { LLVMGetOperand(self.raw(), index) }))
     }
 
+    /// Of a constant vector of so many integers, or of a shuffle's mask. inkwell has neither.
+    pub fn elements(self, length: u32) -> Option<Vec<Option<i128>>> {
+        let element = |index| match self.opcode() {
+            Some(InstructionOpcode::ShuffleVector) => Some(
+                Some(unsafe { LLVMGetMaskValue(self.raw(), index) }.into()).filter(|&it| it >= 0),
+            ),
+            _ if self.is(LLVMIsAConstant) => {
+                let element = Self(
+                    NonNull::new(unsafe { LLVMGetAggregateElement(self.raw(), index) })?,
+                    self.1,
+                );
+                element.integer().map(Some).or(element.is(LLVMIsAUndefValue).then_some(None))
+            }
+            _ => None,
+        };
+        (0..length).map(element).collect()
+    }
+
     /// inkwell takes only two values of one class, such as two instructions.
     pub fn replace_uses(self, with: Self) {
         unsafe { LLVMReplaceAllUsesWith(self.raw(), with.raw()) }

@@ -16,6 +16,7 @@ use crate::ir::{Body, Diff, Node, NodeId, Op, Oracle, Shape, Target, TypeId};
 /// Ends the name of an instruction that is made from another and does not replace it.
 const NAME_SUFFIX: &str = ".base";
 const VERIFIED: &str = "the diff was verified";
+const POSITIONED: &str = "the builder has a position";
 const LISTED: &str = "the tables list every operation";
 
 struct Writer<'a> {
@@ -23,10 +24,12 @@ struct Writer<'a> {
     edited: &'a Body,
     builder: Builder<'a>,
     created: FxHashMap<NodeId, InstructionValue<'a>>,
+    /// The guard's, and for each node whether it goes just before that.
+    branch: Option<(InstructionValue<'a>, Vec<bool>)>,
 }
 
 /// inkwell has no `freeze`.
-pub(super) fn freeze<'a>(builder: &Builder<'a>, value: BasicValueEnum<'a>) -> BasicValueEnum<'a> {
+fn freeze<'a>(builder: &Builder<'a>, value: BasicValueEnum<'a>) -> BasicValueEnum<'a> {
     let (builder, value) = (builder.as_mut_ptr(), value.as_value_ref());
     unsafe { BasicValueEnum::new(LLVMBuildFreeze(builder, value, c"".as_ptr())) }
 }
@@ -37,16 +40,18 @@ pub fn apply(mirror: &Mirror, edited: &Body) -> bool {
         return false;
     }
     let builder = mirror.function.context().create_builder();
-    let mut writer = Writer { mirror, edited, builder, created: FxHashMap::default() };
+    let mut writer =
+        Writer { mirror, edited, builder, created: FxHashMap::default(), branch: None };
     writer.verify(&diff);
     assert!(!ffi::gepsink_must_fail(mirror.function.run), "-gepsink-fail-on names it");
 
-    let tested = edited.guard.iter().flat_map(|it| guard::add(mirror, it, &writer.builder));
-    let tested: Vec<_> = tested.collect();
+    writer.branch =
+        edited.guard.as_ref().map(|it| (guard::add_version(mirror, it), edited.before_guard()));
     let is_trap = |&&id: &&NodeId| edited[id].op == Op::TrapUnless;
     for &id in diff.created.iter().filter(|id| !is_trap(id)) {
-        writer.create(id).expect("the builder has a position");
+        writer.create(id).expect(POSITIONED);
     }
+    writer.test(&diff).expect(POSITIONED);
     for &id in diff.created.iter().filter(|&&id| edited[id].op == Op::Phi) {
         writer.connect_phi(id);
     }
@@ -70,16 +75,12 @@ pub fn apply(mirror: &Mirror, edited: &Body) -> bool {
     diff.weakened.iter().for_each(|&id| ffi::gepsink_drop_flags(writer.instruction(id)));
     // These split blocks, which phis were found by.
     for &id in diff.created.iter().filter(is_trap) {
-        let (condition, before) = (edited[id].operands[0], edited.place(id).before);
         ffi::gepsink_trap_unless(
             mirror.function.run,
-            writer.value(condition),
+            writer.value(edited[id].operands[0]),
             writer.instruction(edited.origin(id).expect(VERIFIED)),
-            writer.instruction(before),
+            writer.anchor(id),
         );
-    }
-    for (old, new) in tested {
-        ffi::gepsink_replace_after_entry(mirror.function.run, old, new);
     }
     for &id in &diff.deleted {
         let (instruction, value) = (writer.instruction(id), writer.value(id));
@@ -124,8 +125,11 @@ impl<'a> Writer<'a> {
         if let Some(&original) = self.mirror.originals.values.get(id.index()) {
             return original;
         }
-        let Op::Constant(value) = self.edited[id].op else {
-            return self.created[&id].into();
+        let value = match self.edited[id].op {
+            Op::Constant(value) => value,
+            Op::Poison => return self.ty(self.edited[id].ty).poison(),
+            Op::Tested { .. } => return self.value(self.edited.written(id)),
+            _ => return self.created[&id].into(),
         };
         let ty = self.integer_type(self.edited[id].ty).expect("a constant is an integer");
         ty.const_int_arbitrary_precision(&[value as u64, (value >> 64) as u64]).into()
@@ -139,10 +143,55 @@ impl<'a> Writer<'a> {
         self.value(id).instruction().expect(VERIFIED)
     }
 
+    /// The instruction that a new node goes before.
+    fn anchor(&self, id: NodeId) -> InstructionValue<'a> {
+        let (edited, place) = (self.edited, self.edited.place(id));
+        let Some(((branch, is_before), guard)) = self.branch.as_ref().zip(edited.guard.as_ref())
+        else {
+            return self.instruction(place.before);
+        };
+        if is_before[id.index()] || place == guard.place && edited[id].op == Op::Phi {
+            return *branch;
+        }
+        // Moved instructions have left their places, and so have variables.
+        let mut later = (place.before.index()..).map(NodeId::new).map(|it| self.instruction(it));
+        let stays =
+            |it: &InstructionValue| place < guard.place || it.get_parent() != branch.get_parent();
+        later.find(stays).expect("a terminator stays")
+    }
+
+    /// Gives the guard's branch its condition.
+    fn test(&self, diff: &Diff) -> Result<(), BuilderError> {
+        let Some(((branch, _), guard)) = self.branch.as_ref().zip(self.edited.guard.as_ref())
+        else {
+            return Ok(());
+        };
+        let tested = diff.created.iter().filter_map(|&id| match self.edited[id] {
+            Node { op: Op::Tested { signed }, divergent, .. } => {
+                Some(guard::Tested { value: self.operand(id).into_int_value(), signed, divergent })
+            }
+            _ => None,
+        });
+        self.builder.position_before(branch);
+        let test = guard::Test { mirror: self.mirror, builder: &self.builder, bits: guard.bits };
+        branch.set_operand(0, test.fails(&Vec::from_iter(tested))?);
+        Ok(())
+    }
+
     fn create(&mut self, id: NodeId) -> Result<(), BuilderError> {
-        let node = &self.edited[id];
+        let (node, anchor) = (&self.edited[id], self.anchor(id));
         let ty = self.ty(node.ty).basic().expect(VERIFIED);
-        let anchor = self.instruction(self.edited.place(id).before);
+        if let Op::Tested { .. } = node.op {
+            return Ok(());
+        } else if let Some(origin) = self.edited.moved_from(id) {
+            let moved = self.instruction(origin);
+            ffi::gepsink_move_before(moved, anchor);
+            (0..)
+                .zip(&node.operands)
+                .for_each(|(at, &it)| _ = moved.set_operand(at, self.operand(it)));
+            self.created.insert(id, moved);
+            return Ok(());
+        }
         self.builder.position_before(&anchor);
         let instruction = if node.op == Op::Phi {
             unsafe { ffi::gepsink_position_at_start(self.builder.as_mut_ptr()) };
@@ -172,7 +221,7 @@ impl<'a> Writer<'a> {
         ty: BasicTypeEnum<'a>,
         operands: &[BasicValueEnum<'a>],
     ) -> Result<RawValue<'a>, BuilderError> {
-        use BasicValueEnum::{IntValue, PointerValue};
+        use BasicValueEnum::{IntValue, PointerValue, VectorValue};
         let builder = &self.builder;
         let predicate = |ours| opcodes::theirs(opcodes::PREDICATES, &ours).expect(LISTED);
         Ok(match (node.op, operands) {
@@ -212,6 +261,12 @@ impl<'a> Writer<'a> {
                     BasicValueEnum::new(LLVMBuildGEP2(builder, source, base, first, count, name))
                 }
                 .into()
+            }
+            (Op::Vector(_), &[VectorValue(vector), IntValue(index)]) => {
+                builder.build_extract_element(vector, index, "")?.into()
+            }
+            (Op::Vector(_), &[VectorValue(vector), element, IntValue(index)]) => {
+                builder.build_insert_element(vector, element, index, "")?.into()
             }
             (Op::Freeze, [value]) => freeze(builder, *value).into(),
             (Op::Barrier | Op::Opaque, &[value]) => {

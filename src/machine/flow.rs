@@ -79,6 +79,8 @@ pub struct MachineBlock<'a> {
     pub busy: Cycles,
     pub payload: Payload,
     pub mark: Option<Mark>,
+    /// It ends in a guard's branch, which jumps to this version or goes on to the other.
+    pub jumps_to: Option<Version>,
     /// ptxas was told not to unroll its loop.
     pub is_rolled: bool,
     /// No launch that matters gets here.
@@ -191,7 +193,7 @@ impl<'a> Flow<'a> {
     }
 
     pub fn has_guard(&self) -> bool {
-        (0..self.blocks.len()).any(|number| self.begins(number).is_some())
+        (0..self.blocks.len()).any(|it| self.begins(it).or(self.blocks[it].jumps_to).is_some())
     }
 
     /// Those of a wave that runs this version: it enters that where it can, and never the other.
@@ -201,7 +203,11 @@ impl<'a> Flow<'a> {
         number: usize,
         version: Version,
     ) -> impl DoubleEndedIterator<Item = usize> {
-        let liking = move |to: usize| match self.begins(to) {
+        let entered = move |to: usize| match self.blocks[number].jumps_to {
+            Some(it) => Some(if to == number + 1 { it.other() } else { it }),
+            None => self.begins(to),
+        };
+        let liking = move |to: usize| match entered(to) {
             Some(begun) if begun == version => 1,
             Some(_) => -1,
             None => -i32::from(self.blocks[to].traps),

@@ -8,10 +8,12 @@
 //! | `gepsink.narrow`, `gepsink.general` | The first of one of a guarded kernel's versions |
 //! | `gepsink.b7` | Any other, in a function that divides in 64 bits |
 //! | Any of these, and then `.d2` | Has two such divisions |
+//! | `gepsink.long` | Any other, in a function whose divisions of 64 bits all take the long way |
 
 use crate::ir::Trips;
 
 pub const NARROW_BLOCK: &str = "gepsink.narrow";
+pub const LONG_BLOCK: &str = "gepsink.long";
 pub const GENERAL_BLOCK: &str = "gepsink.general";
 /// Ends the names of the general version's other blocks, and of its values.
 pub const GENERAL_SUFFIX: &str = ".general";
@@ -23,6 +25,12 @@ pub enum Version {
     General,
 }
 
+impl Version {
+    pub fn other(self) -> Self {
+        if self == Self::Narrow { Self::General } else { Self::Narrow }
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Mark {
     /// Of the innermost loop of the IR that it is in.
@@ -30,6 +38,7 @@ pub struct Mark {
     pub begins: Option<Version>,
     /// Of 64 bits, by a variable.
     pub divisions: u32,
+    pub divides_long: bool,
 }
 
 /// `number` only sets it apart from the other blocks.
@@ -56,6 +65,8 @@ impl Mark {
         match name {
             NARROW_BLOCK => mark.begins = Some(Version::Narrow),
             GENERAL_BLOCK => mark.begins = Some(Version::General),
+            // LLVM numbers the blocks that have one name.
+            _ if name.starts_with(LONG_BLOCK) => mark.divides_long = true,
             _ => {
                 let fields = name.trim_end_matches(GENERAL_SUFFIX).strip_prefix("gepsink.")?;
                 match fields.split('.').collect::<Vec<_>>()[..] {

@@ -18,10 +18,12 @@ use flow::Flow;
 
 pub use cycles::{Cycles, Pipe};
 pub use kernel::{Figures, KernelCode};
-pub use marks::{GENERAL_BLOCK, GENERAL_SUFFIX, NARROW_BLOCK, loop_block_name, with_divisions};
+pub use marks::{
+    GENERAL_BLOCK, GENERAL_SUFFIX, LONG_BLOCK, NARROW_BLOCK, loop_block_name, with_divisions,
+};
 #[cfg(feature = "program")]
 pub use nvidia::can_list;
-pub use nvidia::{Assembled, Ptxas, listings, ptx_processor};
+pub use nvidia::{Assembled, Ptxas, listings, ptx_limit, ptx_processor};
 pub use time::{MANY_TRIPS, Scenario};
 
 /// The error for code that calls a function which is not in it.

@@ -102,6 +102,8 @@ fn all_accesses(body: &Body, oracle: &dyn Oracle) -> Vec<Access> {
     for user in body.ids() {
         let (node, Some(place)) = (&body[user], body[user].place) else { continue };
         let (operands, accessed) = match node.op {
+            // An address that a guard reads must not come to rest on its test.
+            _ if body.has_moved(user) || body.moved_from(user).is_some() => continue,
             Op::Load => (0..1, node.ty),
             Op::Store => (1..2, body[node.operands[0]].ty),
             Op::Atomic => (0..1, body[node.operands[1]].ty),

@@ -4,7 +4,7 @@
 use super::access::space;
 use crate::facts::{Facts, Interval, NARROW};
 use crate::ir::{
-    Binary, Body, Callee, Cast, LoopId, NodeId, Op, Oracle, Place, Shape, Target, Trips,
+    Binary, Body, Callee, Cast, LoopId, NodeId, Op, Oracle, Place, Shape, Target, Trips, VectorOp,
 };
 
 /// A factor that has this mask takes a product of 24 bits.
@@ -12,12 +12,20 @@ pub const MASK: i128 = (1 << 24) - 1;
 /// What a loop is taken to run if its trips are not known.
 const ASSUMED_TRIPS: u32 = 4;
 
+/// The instructions of an unsigned division by a variable, for each word.
+const DIVISION: u32 = 12;
+/// What a signed one takes more, for the magnitudes and the sign.
+const SIGNS: u32 = 7;
+/// Those of one that can't take the back end's short way.
+const LONG_DIVISION: u32 = 100;
+
 pub struct Costs<'a> {
     pub body: &'a Body,
     /// Whether a node is a constant step that its users fold into their offsets.
     folded: Vec<bool>,
     /// How often each loop's header runs in all.
     frequencies: Vec<u32>,
+    least_frequencies: Vec<u32>,
     target: Target,
     /// How many other instructions a product of 32 bits is worth.
     multiply: u32,
@@ -25,11 +33,11 @@ pub struct Costs<'a> {
     narrowed: Option<&'a Facts<'a>>,
 }
 
-fn frequencies(body: &Body, oracle: &dyn Oracle) -> Vec<u32> {
+fn frequencies(body: &Body, oracle: &dyn Oracle, assumed: u32) -> Vec<u32> {
     let mut found: Vec<u32> = Vec::new();
     for (index, cycle) in body.cfg.loops.iter().enumerate() {
         let Trips { exact, most } = oracle.trips(LoopId::new(index));
-        let trips = exact.unwrap_or(most.map_or(ASSUMED_TRIPS, |most| most.min(ASSUMED_TRIPS)));
+        let trips = exact.unwrap_or(most.map_or(assumed, |most| most.min(assumed)));
         found.push(
             cycle.parent.map_or(1, |outer| found[outer.index()]).saturating_mul(trips.max(1)),
         );
@@ -62,7 +70,8 @@ impl<'a> Costs<'a> {
         Self {
             body,
             folded,
-            frequencies: frequencies(body, oracle),
+            frequencies: frequencies(body, oracle, ASSUMED_TRIPS),
+            least_frequencies: frequencies(body, oracle, 1),
             narrowed: None,
             target: oracle.target(),
             multiply: oracle.processor().timing.multiply,
@@ -82,6 +91,13 @@ impl<'a> Costs<'a> {
     pub fn runs_in_one_trip(&self, place: Place) -> u64 {
         let outermost = self.body.cfg.loops_around(place.block).last();
         self.runs(place) / outermost.map_or(1, |id| self.frequencies[id.index()].into())
+    }
+
+    /// The same if every loop runs once, unless its trips are known.
+    pub fn least_runs(&self, place: Place) -> u64 {
+        self.body.cfg[place.block]
+            .innermost
+            .map_or(1, |id| self.least_frequencies[id.index()].into())
     }
 
     pub fn is_folded(&self, id: NodeId) -> bool {
@@ -140,7 +156,11 @@ impl<'a> Costs<'a> {
         let all = ranged.map(|it| facts.operand(id, it)).fold(Interval::point(0), Interval::union);
         let fits = |range: Interval| range.fits(NARROW, range.min < 0);
         // Only a division needs more of its operands than of its result.
-        let is_narrow = fits(all) || node.op.division().is_none() && fits(facts.of(id));
+        let is_narrow = fits(all)
+            || match node.op.division() {
+                Some(op) => !op.is_signed() && facts.operand(id, 0).fits(NARROW - 1, false),
+                None => fits(facts.of(id)),
+            };
         (if is_narrow { 1 } else { words }, is_signed && all.min < 0)
     }
 
@@ -163,7 +183,14 @@ impl<'a> Costs<'a> {
             (op, _) if op.division().is_some() => {
                 let (words, has_sign) = self.operands(id);
                 let is_constant = matches!(op, Op::Binary(_));
-                if is_constant { 4 * words * words } else { (12 + 4 * u32::from(has_sign)) * words }
+                if words > 1 && body.is_long_division(id) {
+                    return LONG_DIVISION;
+                }
+                if is_constant {
+                    4 * words * words
+                } else {
+                    (DIVISION + SIGNS * u32::from(has_sign)) * words
+                }
             }
             (Op::Binary(Binary::Mul), sides) if sides.iter().any(is_masked) => 1,
             (Op::Binary(Binary::Mul), sides) if sides.iter().all(is_word) => self.multiply,
@@ -172,6 +199,15 @@ impl<'a> Costs<'a> {
             (Op::Binary(Binary::Add), &[a, _]) if body[a].op == Op::Binary(Binary::Shl) => 0,
             (Op::Binary(Binary::Shl), _) => 1,
             (Op::Binary(_) | Op::Select, _) => words(),
+            (Op::Tested { signed }, _) => self.words(id) << u32::from(signed),
+            (Op::Vector(VectorOp::Insert | VectorOp::Extract | VectorOp::Shuffle), _) => 0,
+            (Op::Vector(op), &[first, ..]) => {
+                let (width, length) = body.types.vector(body[first].ty).unwrap_or((NARROW, 1));
+                let divides =
+                    matches!(op, VectorOp::Binary(op) if Op::Binary(op).division().is_some());
+                let each = width.div_ceil(NARROW) * if divides { DIVISION } else { 1 };
+                length * if body.is_long_division(id) { LONG_DIVISION } else { each }
+            }
             // One instruction extends a word, scales it and adds it.
             (Op::Gep(_), [_, index]) if self.target == Target::Nvptx && is_word(index) => 1,
             (Op::Gep(step), &[base, index]) if self.target == Target::Amdgpu => {

@@ -29,6 +29,12 @@ pub struct Plan {
     pub edits: u64,
 }
 
+impl Plan {
+    pub fn has_guard(&self) -> bool {
+        self.draft.body.guard.is_some()
+    }
+}
+
 /// A function's plans.
 pub trait Plans {
     fn stock(&self) -> Plan;

@@ -33,6 +33,9 @@ const PLANS: &[(&str, Aims, u32)] = {
         // An offset that only the promise bounds needs a bias, which may cost more than it saves.
         ("narrow+guard+unpromised", GUARDED.union(Aims::UNPROMISED), 0),
         ("narrow+rows+recompute4", Aims::NARROW.union(ROWS), 4),
+        ("narrow+guard+rows", GUARDED.union(ROWS), 0),
+        ("narrow+rows+walk", Aims::NARROW.union(ROWS).union(Aims::WALK), 0),
+        ("narrow+lean+rows", Aims::NARROW.union(Aims::LEAN).union(ROWS), 0),
     ]
 };
 
@@ -77,8 +80,7 @@ impl Recipe {
     /// Those that a target has, with their numbers.
     pub fn all(target: Target) -> Vec<(usize, Self)> {
         // Only AMDGPU gains from scalar bases, but `any-target` is there to test them too.
-        let is_useful =
-            |aims: Aims| target != Target::Nvptx || !aims.intersects(Aims::SCALAR | Aims::GUARD);
+        let is_useful = |aims: Aims| target != Target::Nvptx || !aims.contains(Aims::SCALAR);
         let useful = (1..).zip(PLANS).filter(|(_, plan)| is_useful(plan.1));
         useful
             .map(|(number, &(name, aims, price))| (number, Self::new(name, aims, price)))

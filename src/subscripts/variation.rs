@@ -33,7 +33,7 @@ impl Variation {
                 Op::Call(Callee::ThreadId) | Op::Atomic => Varies::Often,
                 Op::Call(Callee::Accessor) if operands.is_empty() => Varies::ByBlock,
                 Op::Phi if operands.iter().any(comes_back) => Varies::Often,
-                Op::Other | Op::Call(_) if is_source => Varies::Often,
+                Op::Other | Op::Vector(_) | Op::Call(_) if is_source => Varies::Often,
                 _ => Varies::Never,
             };
             nodes[id.index()] =

@@ -14,7 +14,7 @@ target triple = "amdgcn-amd-amdhsa"
 ; CHECK-NEXT: trunc i64 [[WIDTH]] to i32
 ; CHECK-NEXT: udiv i32
 ; CHECK: work.general:
-; CHECK-NEXT: sdiv i64 %i.general, [[WIDTH]]
+; CHECK-NEXT: sdiv i64 %i.general, %width
 define amdgpu_kernel void @kernel(ptr addrspace(1) %p, i64 %n, i64 %width) #0 {
 entry:
   %kept = alloca i64, addrspace(5)
@@ -73,14 +73,15 @@ done:
   ret void
 }
 
-; Frozen, the width could be outside its range, which the narrow version would still trust.
+; Frozen, the width could be outside its range, so all of its bits are tested.
 ; CHECK-LABEL: @may_break_its_range(
-; CHECK-NOT: gepsink
-; CHECK: ret void
+; CHECK: [[WIDTH:%.*]] = freeze i64 %width
+; CHECK-NEXT: lshr i64 [[WIDTH]], 30
+; CHECK: trunc i64 [[WIDTH]] to i32
 define amdgpu_kernel void @may_break_its_range(ptr addrspace(1) %p, ptr addrspace(4) byref(i64) %view) #0 {
   %lane = call i32 @llvm.amdgcn.workitem.id.x()
   %i = zext i32 %lane to i64
-  %width = load i64, ptr addrspace(4) %view, !range !{i64 0, i64 1099511627776}
+  %width = load i64, ptr addrspace(4) %view, !range !{i64 0, i64 1000}
   %frozen = freeze i64 %width
   %row = sdiv i64 %i, %frozen
   store i64 %row, ptr addrspace(1) %p

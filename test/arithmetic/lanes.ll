@@ -25,11 +25,13 @@ define ptx_kernel void @only_read(ptr addrspace(1) %p, ptr byval(i64) readonly %
   ret void
 }
 
-; CHECK-LABEL: @may_be_written(
+; CHECK-LABEL: @in_a_variable(
 ; CHECK-COUNT-3: mul i64
-define ptx_kernel void @may_be_written(ptr addrspace(1) %p, ptr byval(i64) %view) #0 {
+define ptx_kernel void @in_a_variable(ptr addrspace(1) %p) #0 {
+  %view = alloca i64
   %lane = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
   %row = zext i32 %lane to i64
+  store volatile i64 %row, ptr %view
   %stride = load i64, ptr %view
   %row1 = add i64 %row, 1
   %index1 = mul i64 %row1, %stride

@@ -358,12 +358,12 @@ class Scenarios(unittest.TestCase):
         lock.write_text(re.sub(r"(gfx942) \S+", r"\1 stock", lock.read_text()))
         with gepsink.triton.enable(assume_no_wrap=True, lock=lock):
             self.assertEqual(row_of(compile())["plan"], 0)
-        lock.write_text(re.sub(r"(sm_90) \S+", r"\1 narrow+guard", lock.read_text()))
+        lock.write_text(re.sub(r"(sm_90) \S+", r"\1 narrow+scalar", lock.read_text()))
         for refresh, kind in [(False, "no-edits"), (True, "won")]:
             with gepsink.triton.enable(assume_no_wrap=True, lock=lock, refresh=refresh):
                 row = row_of(compile(rows, NVIDIA))
             self.assertEqual(
-                (row["why"]["kind"], row["pinned"]), (kind, "narrow+guard")
+                (row["why"]["kind"], row["pinned"]), (kind, "narrow+scalar")
             )
         lock.write_text("gepsink-lock 9")
         with self.assertRaisesRegex(ValueError, "a.lock:1: it is of version 9"):

@@ -1,6 +1,6 @@
 //! The index arithmetic of ordinary kernels: ids, sizes, divisions and clamps.
 
-use super::writer::{Writer, integer};
+use super::writer::{Type, Writer, integer};
 use crate::number::{mask, sign_bit, signed};
 
 const FLAGS: [&str; 5] = ["", "nsw", "nuw nsw", "nsw", "nuw"];
@@ -62,7 +62,25 @@ impl Writer<'_> {
         }
     }
 
+    /// A size in a descriptor, which may be in constant memory.
+    fn loaded(&mut self, width: u32) -> String {
+        let (own, member) = (self.index_width(), self.choices.pick(&[0, 8, 16]));
+        let (ty, root) = match self.choices.below(3) {
+            0 if self.machine.gpu.is_some() => (Type { width: 64, space: Some(4) }, "@sizes"),
+            1 => (self.machine.pointer(0), "%p0"),
+            _ => (self.machine.pointer(1), "%p1"),
+        };
+        let address =
+            self.compute(ty, format!("getelementptr inbounds i8, {ty} {root}, i64 {member}"));
+        let more = self.choices.pick(&["", "", ", !noundef !{}", ", !invariant.load !{}"]);
+        let value = self.compute(integer(own), format!("load i{own}, {ty} {address}{more}"));
+        self.cast(&value, own, width)
+    }
+
     fn argument(&mut self, width: u32) -> String {
+        if self.choices.rarely(6) {
+            return self.loaded(width);
+        }
         let (name, own) = self.choices.pick(&[
             ("%n", 32),
             ("%w", 64),

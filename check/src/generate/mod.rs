@@ -6,8 +6,10 @@ mod choices;
 mod expression;
 mod index;
 mod loops;
+mod neighbours;
 mod ordinary;
 mod statement;
+mod wraps;
 mod writer;
 
 pub use choices::Choices;
@@ -38,6 +40,8 @@ struct Gpu {
     /// The address space of a struct that is passed to a kernel, and its attribute.
     structs: (u32, &'static str),
     stack: u32,
+    /// An instruction that waits for other threads.
+    barrier: &'static str,
 }
 
 const AMDGPU: Machine = Machine {
@@ -62,6 +66,7 @@ const AMDGPU: Machine = Machine {
         ],
         structs: (4, "byref"),
         stack: 5,
+        barrier: "call void @llvm.amdgcn.s.barrier()",
     }),
     has_buffers: true,
 };
@@ -84,6 +89,7 @@ pub static MACHINES: [Machine; 5] = [
             bounds: ["", r#""nvvm.maxntid"="64,4""#, r#""nvvm.reqntid"="64,2""#],
             structs: (0, "byval"),
             stack: 0,
+            barrier: "call void @llvm.nvvm.bar.warp.sync(i32 -1)",
         }),
         has_buffers: false,
     },
@@ -111,6 +117,7 @@ impl Machine {
         let mut text = format!("{}\n\n", self.header);
         text += "@shared = external addrspace(3) global [4096 x i8], align 4\n";
         text += "@table = internal addrspace(3) global [4096 x i8] poison, align 4\n";
+        text += "@sizes = external addrspace(4) constant [4 x i64], align 8\n";
         text += "declare void @use(...)\n";
         for (number, choices) in functions.iter_mut().enumerate() {
             text += &statement::function(self, choices, number);

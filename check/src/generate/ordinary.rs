@@ -42,12 +42,14 @@ impl Writer<'_> {
     pub fn ordinary(&mut self, depth: u32) {
         for _ in 0..3 {
             match self.choices.below(if depth == 0 { 6 } else { 24 }) {
-                0..4 => self.arrays(),
+                0..3 => self.arrays(),
+                3 => self.library(),
                 4 => self.shown(),
                 5 if self.choices.rarely(3) => self.family(),
                 5 => self.assumption(),
-                6..12 => self.bounds_test(depth - 1),
-                12..18 => self.counted_loop(depth - 1),
+                6..11 => self.bounds_test(depth - 1),
+                11..13 => self.library(),
+                13..18 => self.counted_loop(depth - 1),
                 18..20 => self.checked_loop(),
                 20..22 => self.coordinate_loop(depth - 1),
                 _ => self.at_a_limit(),
@@ -56,6 +58,22 @@ impl Writer<'_> {
                 break;
             }
         }
+    }
+
+    fn library(&mut self) {
+        match self.choices.below(9) {
+            0 | 1 => self.stencil(),
+            2 => self.border(),
+            3 => self.consecutive(),
+            4 => self.vectors(),
+            5 | 6 => self.periodic(),
+            7 => self.probe(),
+            _ => self.barrier(),
+        }
+    }
+
+    fn barrier(&mut self) {
+        self.machine.gpu.iter().for_each(|gpu| self.line(gpu.barrier));
     }
 
     /// Later indices will be computed from this one.

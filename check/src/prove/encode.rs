@@ -131,8 +131,8 @@ impl Encoder<'_> {
                             .unwrap_or_else(|| self.instruction(id, block, &mut recurrences)),
                     );
                 }
-                if let Op::Guard { truth } = function.values[id].op {
-                    self.assume_guard(self.get(function.values[id].operands[0]).bits, truth);
+                if let Op::Guard { truth: Some(truth) } = function.values[id].op {
+                    self.assume_guard(self.get(function.values[id].operands[0]).bits, truth, block);
                 }
                 if self.original.is_none() {
                     let truth = self.is_well_behaved(id);

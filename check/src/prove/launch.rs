@@ -1,7 +1,8 @@
 //! The meaning of a launch's constants, and of a guard that tests them.
 
 use super::encode::Encoder;
-use super::facts::{ENTRY, Source as Origin};
+use super::facts::{Source as Origin, halves};
+use super::flow::Place;
 use super::semantics::Meaning;
 use super::solver::TermSet;
 use super::term::{Node, Owner, Term};
@@ -72,13 +73,19 @@ impl Encoder<'_> {
         }
     }
 
-    /// Takes it that the guard has gone this way.
-    pub(super) fn assume_guard(&mut self, tested: Term, is_true: bool) {
+    /// Takes it that the guard has gone this way. That may hold from the start of its block, since what comes
+    /// before it there is proved once for each way.
+    pub(super) fn assume_guard(&mut self, tested: Term, is_true: bool, block: usize) {
+        let place = Place { block, before: self.before.blocks[block].instructions.start };
         let (terms, facts) = (&mut *self.semantics.terms, &mut *self.semantics.facts);
         let whole = if is_true { tested } else { terms.not(tested) };
-        facts.establish(terms, whole, ENTRY);
+        facts.establish(terms, whole, place);
         let mut pending = vec![whole];
         while let Some(truth) = pending.pop() {
+            if let Some(both) = halves(terms, truth) {
+                pending.extend(both);
+                continue;
+            }
             // A union of bits is no less than its parts, of which a query may need only one.
             let parts = match terms[truth] {
                 Node::Compare(Relation::Equal, high, zero) if terms.value(zero) == Some(0) => {
@@ -86,6 +93,11 @@ impl Encoder<'_> {
                         Node::Binary(Binary::LShr, all, by) => (terms.value(by))
                             .filter(|&by| by < terms.width(all).into())
                             .map(|by| [(all, terms.constant(1 << by, terms.width(all))); 2]),
+                        // A vote.
+                        Node::Extend { signed: false, from } if terms.width(from) == 1 => {
+                            pending.push(terms.not(from));
+                            None
+                        }
                         _ => None,
                     }
                 }
@@ -103,7 +115,7 @@ impl Encoder<'_> {
                 pending.dedup();
                 continue;
             }
-            facts.establish(terms, truth, ENTRY);
+            facts.establish(terms, truth, place);
             let (mut within, mut next) = (TermSet::from_iter([truth]), 0);
             while let Some(&term) = within.get_index(next) {
                 next += 1;

@@ -53,17 +53,17 @@ pub struct Finding {
 pub fn prove(before: &Function, after: &Function, solver: &mut Solver) -> Vec<Finding> {
     let after = source::as_in_original(before, after);
     let versions = match guard::find(before, &after) {
-        Some(_) => [true, false].map(|passes| guard::version(before, &after, passes)).into(),
-        None => vec![Some(after)],
+        Some(_) => [true, false].map(|passes| guard::versions(before, &after, passes)).into(),
+        None => vec![Some([before.clone(), after])],
     };
     let successors = |function: &Function| {
         function.blocks.iter().map(|block| block.successors.clone()).collect::<Vec<_>>()
     };
     let mut findings = Vec::new();
-    for (version, prefix) in versions.into_iter().zip(["", "in the general version, "]) {
-        let found = (version.filter(|version| successors(version) == successors(before)))
+    for (both, prefix) in versions.into_iter().zip(["", "in the general version, "]) {
+        let found = (both.filter(|[old, new]| successors(new) == successors(old)))
             .ok_or_else(|| "the control flow has changed".to_owned())
-            .and_then(|version| prove_version(before, &version, solver))
+            .and_then(|[old, new]| prove_version(&old, &new, solver))
             .unwrap_or_else(|what| {
                 vec![Finding { is_access: true, what, verdict: Verdict::Undecided }]
             });

@@ -10,7 +10,7 @@ use super::machine::Program;
 use crate::ir::{Kind, Op, Source, Value};
 use crate::number::mask;
 
-/// What the guard's block reads that the user has left open, with the widths.
+/// What the guard reads that the user has left open, with the widths.
 fn knobs(program: &Program, inputs: &Inputs) -> Vec<(Knob, u32)> {
     let (function, mut knobs) = (program.function, Vec::new());
     let knob = |value: &Value| match (&value.op, &value.source) {
@@ -20,13 +20,13 @@ fn knobs(program: &Program, inputs: &Inputs) -> Vec<(Knob, u32)> {
             inputs.launch.grid.is_empty().then_some(Knob::Blocks(*axis))
         }
         (_, Some(field @ Source::Field { .. })) => Some(Knob::Field(field.clone())),
+        (Op::Access { .. }, None) => Some(Knob::Load(value.name.clone())),
         _ => None,
     };
-    for id in function.blocks[0].instructions.clone() {
-        for value in function.values[id].operands.iter().map(|&id| &function.values[id]) {
-            let found = knob(value).map(|knob| (knob, value.ty.width));
-            knobs.extend(found.filter(|found| !knobs.contains(found)));
-        }
+    for id in program.guard.iter().flat_map(|guard| guard.inputs(function)) {
+        let value = &function.values[id];
+        let found = knob(value).map(|knob| (knob, value.ty.width));
+        knobs.extend(found.filter(|found| !knobs.contains(found)));
     }
     knobs
 }

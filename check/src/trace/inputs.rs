@@ -17,6 +17,8 @@ pub enum Knob {
     /// How many there are on this axis. The thread is in the last.
     Blocks(usize),
     Field(Source),
+    /// What the load of this name gives.
+    Load(String),
 }
 
 #[derive(Clone)]
@@ -149,7 +151,14 @@ impl Inputs<'_> {
             }
             // LLVM may know that an intrinsic's result is small.
             (Kind::Integer, Op::Call(name)) if name.starts_with("llvm.") => random.u128(..32),
-            (Kind::Integer, _) => self.integer(&mut random, width, false),
+            (Kind::Integer, _) => {
+                let is_it =
+                    |it: &&(Knob, u128)| matches!(&it.0, Knob::Load(name) if *name == value.name);
+                self.knobs
+                    .iter()
+                    .find(is_it)
+                    .map_or_else(|| self.integer(&mut random, width, false), |it| it.1)
+            }
             _ => random.u128(..),
         };
         Lane::new(into_range(value, bits & mask(width)))

@@ -8,6 +8,9 @@ use crate::guard::{self, Guard};
 use crate::ir::{Function, Id, Op, Type, Value};
 use crate::number::mask;
 
+/// A guard that comes later is taken not to be reached.
+const EVENTS_TO_A_GUARD: usize = 500;
+
 pub type Lanes = SmallVec<[Lane; 1]>;
 
 /// An access, a call, a branch, or an operation that has a stub. What reads a constant of the
@@ -73,11 +76,7 @@ impl<'a> Program<'a> {
     }
 
     pub fn passes_guard(&self, inputs: &Inputs) -> Option<bool> {
-        let mut machine = Machine::new(self, inputs);
-        for id in 0..=self.guard?.branch {
-            machine.values[id] = machine.execute(id)?;
-        }
-        machine.passes
+        Machine { stops_at_guard: true, ..Machine::new(self, inputs) }.run(EVENTS_TO_A_GUARD).passes
     }
 }
 
@@ -88,14 +87,22 @@ struct Machine<'a> {
     values: Vec<Lanes>,
     events: Vec<Event>,
     passes: Option<bool>,
+    stops_at_guard: bool,
 }
 
 impl<'a> Machine<'a> {
     fn new(program: &'a Program, inputs: &'a Inputs) -> Self {
         let function = program.function;
         let values = vec![Lanes::new(); function.values.len()];
-        let mut machine =
-            Self { program, function, inputs, values, events: Vec::new(), passes: None };
+        let mut machine = Self {
+            program,
+            function,
+            inputs,
+            values,
+            events: Vec::new(),
+            passes: None,
+            stops_at_guard: false,
+        };
         (function.length()..function.values.len()).for_each(|id| machine.constant(id));
         machine
     }
@@ -165,7 +172,9 @@ impl<'a> Machine<'a> {
             let tested = || self.values[last.operands[0]][0].bits;
             let is_arbitrary = |&id: &Id| self.values[id][0].is_arbitrary;
             let taken = match &last.op {
-                _ if successors.is_empty() => break End::Returned,
+                _ if successors.is_empty() || self.stops_at_guard && self.passes.is_some() => {
+                    break End::Returned;
+                }
                 _ if last.operands.iter().any(is_arbitrary) => {
                     break End::Undefined(instructions.end - 1);
                 }

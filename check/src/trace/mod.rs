@@ -65,6 +65,10 @@ impl Tracer<'_> {
         if let Some(name) = before.misaligned_global(after) {
             outcome.mismatch = Some(format!("@{name} can't be given its new alignment"));
         }
+        if let Some(id) = programs[1].guard.and_then(|guard| guard.split_collective(after)) {
+            outcome.mismatch =
+                Some(format!("threads may run different versions of {}", after.describe(id)));
+        }
         let inputs = |seed| Inputs { launch: self.launch, seed, hints, knobs: Vec::new() };
         for seed in 0..self.effort.runs {
             self.run(&programs, &inputs(seed), &mut outcome);

@@ -2,9 +2,9 @@
 
 #include "shim.h"
 
+#include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
-#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
@@ -77,63 +77,97 @@ bool gepsink_is_launch_constant(Run *R, Value *V) {
   return Size <= Bytes && Offset.ule(Bytes - Size);
 }
 
-// Asm may define a label, and a token can't be told from its copy. A shader's
-// arguments differ between lanes, and its entry may have to set their mask.
+// A token can't be told from its copy. A shader's arguments differ between
+// lanes, and its entry may have to set their mask.
 bool gepsink_can_be_copied(Run *R) {
   return R->F.getCallingConv() != CallingConv::AMDGPU_CS &&
          none_of(R->F, [](BasicBlock &B) { return B.hasAddressTaken(); }) &&
          none_of(instructions(R->F), [](Instruction &I) {
            auto *Call = dyn_cast<CallBase>(&I);
-           if (!Call)
-             return I.getType()->isTokenTy();
-           auto *Asm = dyn_cast<InlineAsm>(Call->getCalledOperand());
-           return Call->cannotDuplicate() || I.getType()->isTokenTy() ||
-                  (Asm && !StringRef(Asm->getAsmString()).empty());
+           return I.getType()->isTokenTy() || isa<CallBrInst>(I) ||
+                  (Call && Call->cannotDuplicate());
          });
 }
 
-// Returns the new entry's branch. It goes to the copy, whose first block gets
-// the name, if its condition is true. AMDGPU then lays the copy out last, so
-// that nothing is kept live across it for the old code's sake.
-Instruction *gepsink_add_version(Run *R, Text Suffix, Text Name) {
-  Function &F = R->F;
-  BasicBlock *First = &F.getEntryBlock();
-  SmallVector<BasicBlock *> Blocks(make_pointer_range(F));
+// The call of an intrinsic may keep the mark of a function that it stands for.
+// Threads that wait for each other in memory need the result of an atomic or a
+// volatile access.
+bool gepsink_is_collective(Value *V) {
+  if (auto *Intrinsic = dyn_cast<IntrinsicInst>(V))
+    return Intrinsic->getCalledFunction()->isConvergent() ||
+           Intrinsic->isVolatile();
+  auto *I = dyn_cast<Instruction>(V);
+  return I && (isa<CallBase, FenceInst>(I) || I->isVolatile() ||
+               (I->isAtomic() && !I->use_empty()));
+}
+
+// A new block takes over all that comes before First in its block, and every
+// variable of the entry. Returns its jump.
+Instruction *gepsink_split_before(Run *R, Instruction *First, Text Name) {
+  BasicBlock *Block = First->getParent();
   SmallVector<AllocaInst *> Variables;
-  for (Instruction &I : *First)
+  for (Instruction &I : make_range(First->getIterator(), Block->end()))
     if (auto *Variable = dyn_cast<AllocaInst>(&I))
       if (Variable->isStaticAlloca())
         Variables.push_back(Variable);
-  BasicBlock *Entry =
-      BasicBlock::Create(F.getContext(), "gepsink.guard", &F, First);
+  Instruction *Jump =
+      Block->splitBasicBlockBefore(First, Name.ref())->getTerminator();
   for (AllocaInst *Variable : Variables)
-    Variable->moveBefore(*Entry, Entry->end());
+    Variable->moveBefore(*Jump->getParent(), Jump->getIterator());
+  R->HasNewBlocks = true;
+  return Jump;
+}
+
+// A constant of the launch may now be read where it was not, so it loses all
+// that could be wrong there.
+void gepsink_prepare_to_move(Run *R, Instruction *I) {
+  auto *Load = dyn_cast<LoadInst>(I);
+  if (Load && gepsink_is_launch_constant(R, Load)) {
+    Load->setMetadata(LLVMContext::MD_noundef, nullptr);
+    Load->setAlignment(getKnownAlignment(Load->getPointerOperand(),
+                                         I->getModule()->getDataLayout()));
+  }
+}
+
+void gepsink_move_before(Instruction *I, Instruction *Before) {
+  I->moveBefore(*Before->getParent(), Before->getIterator());
+}
+
+// Copies every block that Jump leads to, and returns the branch that replaces
+// it. That goes to the copy, whose first block gets the name, if its condition
+// is true. AMDGPU then lays the copy out last, so that nothing is kept live
+// across it for the old code's sake.
+Instruction *gepsink_add_version(Instruction *Jump, Text Suffix, Text Name) {
+  BasicBlock *First = Jump->getSuccessor(0);
+  Function &F = *First->getParent();
+  SmallPtrSet<BasicBlock *, 32> Later(df_begin(First), df_end(First));
+  SmallVector<BasicBlock *> Blocks;
+  for (BasicBlock &Block : F)
+    if (Later.contains(&Block))
+      Blocks.push_back(&Block);
 
   ValueToValueMapTy Copies;
   for (BasicBlock *&Block : Blocks) {
     BasicBlock *Copy = CloneBasicBlock(Block, Copies, Suffix.ref(), &F);
+    for (PHINode &Phi : Copy->phis())
+      Phi.removeIncomingValueIf(
+          [&](unsigned At) {
+            return !Later.contains(Phi.getIncomingBlock(At));
+          },
+          false);
     Copies[Block] = Copy;
     Block = Copy;
   }
   remapInstructionsInBlocks(Blocks, Copies);
-  Blocks.front()->setName(Name.ref());
-  R->HasNewBlocks = true;
-  IRBuilder<> Builder(Entry);
-  return Builder.CreateCondBr(Builder.getTrue(), Blocks.front(), First);
+  auto *General = cast<BasicBlock>(Copies[First]);
+  General->setName(Name.ref());
+  IRBuilder<> Builder(Jump);
+  Instruction *Branch = Builder.CreateCondBr(Builder.getTrue(), General, First);
+  Jump->eraseFromParent();
+  return Branch;
 }
 
-// The copy has the same operands, and nothing that makes it wrong where the
-// original would not have run.
-Instruction *gepsink_copy_before(Instruction *I, Instruction *Before) {
-  Instruction *Copy = I->clone();
-  Copy->insertInto(Before->getParent(), Before->getIterator());
-  Copy->dropPoisonGeneratingFlags();
-  Copy->setMetadata(LLVMContext::MD_noundef, nullptr);
-  if (auto *Load = dyn_cast<LoadInst>(Copy))
-    Load->setAlignment(getKnownAlignment(Load->getPointerOperand(),
-                                         I->getModule()->getDataLayout()));
-  return Copy;
-}
+void gepsink_mark_convergent(CallInst *Call) { Call->setConvergent(); }
 
 // Whether either of two calls can stand for both. Attributes are compared.
 bool gepsink_can_merge_calls(Instruction *A, Instruction *B) {
@@ -148,10 +182,5 @@ void gepsink_trap_unless(Run *R, Value *Condition, Instruction *Trap,
   cast<BranchInst>(Head->getTerminator())->swapSuccessors();
   Trap->clone()->insertInto(End->getParent(), End->getIterator());
   R->HasNewBlocks = true;
-}
-
-void gepsink_replace_after_entry(Run *R, Value *Old, Value *New) {
-  if (Old != New)
-    Old->replaceUsesOutsideBlock(New, &R->F.getEntryBlock());
 }
 }

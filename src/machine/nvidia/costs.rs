@@ -121,6 +121,7 @@ pub fn add<'a>(
     (is_guarded, opcode, operands): (bool, &str, &'a str),
     control: Control,
     timing: &Timing,
+    divides_long: bool,
 ) {
     let (verb, block) = (opcode.split('.').next().unwrap_or(opcode), flow.last());
     block.events.extend(control.waits().map(|counter| Event::Wait { counter, left: 0 }));
@@ -151,10 +152,10 @@ pub fn add<'a>(
             let callee = operands.split(['(', ')']).nth(1);
             // It branches round a division of 64 bits if both operands fit in 32, as indices mostly do.
             let divides = |name: &str| LONG_DIVISIONS.iter().any(|ending| name.ends_with(ending));
-            if callee.is_some_and(divides) && block.payload.total() == 0.0 {
+            if callee.is_some_and(divides) && !divides_long && block.payload.total() == 0.0 {
                 block.skip();
             }
-            let callee = callee.filter(|it| !it.contains("$__"));
+            let callee = callee.filter(|it| !it.contains("$__") || divides_long && divides(it));
             block.events.extend(callee.map(Event::Call));
         }
         // Before sm_70, `BRK` and `SYNC` go to a label that an earlier instruction has named.

@@ -2,6 +2,7 @@
 
 mod costs;
 mod cubin;
+mod guard;
 mod nvdisasm;
 mod ptx;
 mod ptxas;
@@ -15,6 +16,7 @@ use ptx::{Ptx, PtxFunction};
 use report::{Reported, Usage};
 use sass::Listing;
 
+pub use guard::ptx_limit;
 #[cfg(feature = "program")]
 pub use nvdisasm::can_list;
 pub use nvdisasm::listings;
@@ -34,7 +36,9 @@ impl<'a> Outputs<'a> {
     /// The report and the listing vouch for each other: each must have the other's functions.
     fn read(code: &'a MachineCode, processor: &Processor) -> Result<Self, String> {
         let (ptx, report) = (Ptx::read(&code.assembly)?, report::entries(&code.ptxas));
-        let listing = Listing::read(&code.nvdisasm, &processor.timing)?;
+        let divides_long =
+            ptx.flow.blocks.iter().any(|it| it.mark.is_some_and(|it| it.divides_long));
+        let listing = Listing::read(&code.nvdisasm, &processor.timing, divides_long)?;
         if report.is_empty() {
             return Err(unreported("any function"));
         }

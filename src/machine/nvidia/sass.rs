@@ -4,6 +4,7 @@
 use rustc_hash::FxHashMap;
 
 use super::costs::{self, Control};
+use super::guard::Predicates;
 use crate::gpu::Timing;
 use crate::machine::flow::{Flow, components};
 use crate::machine::{Figures, number_after};
@@ -88,12 +89,13 @@ fn count(flow: &Flow) -> Figures {
 }
 
 impl<'a> Listing<'a> {
-    pub fn read(text: &'a str, timing: &Timing) -> Result<Self, String> {
+    pub fn read(text: &'a str, timing: &Timing, divides_long: bool) -> Result<Self, String> {
         let mut listing = Self::default();
         let lines: Vec<_> = text.lines().collect();
         let is_narrow = lines.iter().any(|line| line.trim_start().starts_with("/*0008*/"));
         // The label is that of the next instruction, if it has one.
         let (mut section, mut label, mut bundle) = (None, None, None);
+        let mut predicates = Predicates::default();
         for (number, line) in lines.iter().enumerate() {
             if let Some((_, text)) = split_address(line) {
                 let parts @ (is_guarded, opcode, operands) = instruction(text)
@@ -119,7 +121,10 @@ impl<'a> Listing<'a> {
                 } else if opcode == "NOP" && listing.flow.last().events.is_empty() {
                     continue;
                 }
-                costs::add(&mut listing.flow, parts, control, timing);
+                let condition =
+                    text.trim_start().strip_prefix('@').and_then(|it| it.split(' ').next());
+                listing.flow.last().jumps_to = predicates.see(condition, opcode, operands);
+                costs::add(&mut listing.flow, parts, control, timing, divides_long);
             } else if let Some(word) = lone_word(line) {
                 // The second of a pair has its own encoding on the next line.
                 if number == 0 || !lines[number - 1].trim_end().ends_with('}') {
@@ -185,7 +190,7 @@ mod tests {
     fn read(code: &str) -> Result<(u32, u32, u32), String> {
         let text = format!(".section .text.k,\n{code}");
         let timing = &Processor::new(Vendor::Nvidia, "sm_90").timing;
-        let Listing { counts, sections, .. } = Listing::read(&text, timing)?;
+        let Listing { counts, sections, .. } = Listing::read(&text, timing, false)?;
         Ok((
             counts.instructions,
             counts.loop_instructions,
@@ -213,7 +218,7 @@ mod tests {
             "/* {control:#x} */\n/*0008*/ {{ IADD R0, R0, R1 ;\n/*0010*/ MOV R9, R2 }}\n/* 0x7ef */\n\
              /*0018*/ EXIT ;\n.L_x_1:\n/*0028*/ BRA `(.L_x_1);\n"
         );
-        let flow = Listing::read(&text, timing).unwrap().flow;
+        let flow = Listing::read(&text, timing, false).unwrap().flow;
         assert_eq!(flow.blocks[0].events, [crate::machine::flow::Event::Issue(1 + 3 + 7)]);
     }
 

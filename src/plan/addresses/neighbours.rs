@@ -10,7 +10,7 @@ use crate::subscripts::Recovery;
 /// With fewer rows, making the stride costs what it saves.
 pub const MIN_ROWS: usize = 3;
 /// How many of the rows before one are tried as the one to step from.
-const REACH: usize = 32;
+pub const REACH: usize = 32;
 
 /// Gives a position to each group that may be in a chain.
 pub fn locate(decomposer: &Decomposer, groups: &mut [Group]) {
@@ -49,7 +49,7 @@ impl Group {
 }
 
 /// The earlier row that this one is best made from: the nearest neighbour, or else the
-/// last. So a chain needs about one stride for each dimension.
+/// last of those that it differs least from. So a chain needs about one stride for each dimension.
 pub fn parent(rows: &[&Group], row: usize) -> usize {
     let distance = |other: usize| rows[row].distance(rows[other]);
     match distance(row - 1) {
@@ -57,6 +57,9 @@ pub fn parent(rows: &[&Group], row: usize) -> usize {
             .rev()
             .min_by_key(|&other| distance(other).unwrap_or((usize::MAX, 0)))
             .expect("a row"),
-        None => row - 1,
+        None => (row.saturating_sub(REACH)..row)
+            .rev()
+            .min_by_key(|&other| rows[row].form.plus(-1, &rows[other].form).terms.len())
+            .expect("a row"),
     }
 }

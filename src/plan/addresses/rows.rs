@@ -13,7 +13,7 @@
 use super::Layout;
 use super::group::{Group, common_places};
 use super::lowering::{Lowering, Rows};
-use super::neighbours::{MIN_ROWS, parent};
+use super::neighbours::{MIN_ROWS, REACH, parent};
 use crate::address::{Decomposer, Form, Term};
 use crate::emit::Expander;
 use crate::ir::{Binary, NodeId, Target, wrap};
@@ -30,13 +30,18 @@ pub fn gather<'g>(decomposer: &Decomposer, family: &[&'g Group]) -> Vec<Rows<'g>
     }
     let all = Rows::new(body, family);
     let defined = all.defined(decomposer);
-    let (linked, single): (Vec<_>, Vec<_>) = family.iter().partition(|group| {
+    let (mut linked, mut single) = (Vec::<&Group>::new(), Vec::new());
+    for &group in family {
+        let is_near =
+            |other: &&Group| group.form.plus(-1, &other.form).terms.len() <= MAX_STRIDE_TERMS;
+        let mut earlier = linked.iter().rev().take(REACH).chain(&family[..1]);
         let stride = group.form.plus(-1, &family[0].form);
-        (group.distance(family[0]).is_some() || stride.terms.len() <= MAX_STRIDE_TERMS)
+        let can_link = (group.distance(family[0]).is_some() || earlier.any(is_near))
             && stride.variables().all(|term| {
                 Some(term) == stride.root || defined.covers(decomposer, term, all.place)
-            })
-    });
+            });
+        (if can_link { &mut linked } else { &mut single }).push(group);
+    }
     if linked.len() < MIN_ROWS {
         return Rows::singly(body, family);
     }

@@ -19,6 +19,7 @@ fn is_bitwise(op: Op) -> bool {
 
 /// The bitwise operations that a value is, or is made of by such operations alone.
 fn tree(sight: &Sight, id: NodeId, depth: u32) -> Vec<NodeId> {
+    let id = sight.body.written(id);
     let node = &sight.body[id];
     if depth == 0 || !is_bitwise(node.op) {
         return Vec::new();

@@ -27,7 +27,7 @@ pub fn protect(sight: &Sight, shield: &mut Shield) {
     for id in
         sight.with_op(is_extension).filter(|&id| sight.is_integer(id) && sight.facts.is_touched(id))
     {
-        let narrow = body[id].operands[0];
+        let narrow = body.written(body[id].operands[0]);
         if is_index[id.index()] && cuts_a_sum(sight, narrow) {
             hidden.insert((id, 0));
         }
@@ -43,6 +43,7 @@ pub fn protect(sight: &Sight, shield: &mut Shield) {
     let mut families: IndexMap<_, Vec<_>> = IndexMap::new();
     for gep in geps() {
         for (position, &index) in body[gep].operands.iter().enumerate().skip(1) {
+            let index = body.written(index);
             let (user, at) =
                 if is_extension(body[index].op) { (index, 0) } else { (gep, position) };
             let narrow = body[user].operands[at];
@@ -105,7 +106,7 @@ fn cuts_a_sum(sight: &Sight, narrow: NodeId) -> bool {
 
 /// The split is right if the sum does not wrap, which it can only where it ends near its least value.
 fn is_split_wrongly(sight: &Sight, Extended { gep, narrow, is_signed, .. }: Extended) -> bool {
-    let (body, node) = (sight.body, &sight.body[narrow]);
+    let (body, node) = (sight.body, &sight.body[sight.body.written(narrow)]);
     let is_sum = node.op == Op::Binary(Binary::Add) && !node.flags.contains(Flags::NSW);
     let least = Interval::signed(sight.width(narrow)).min;
     let may_wrap = |constant: i128| constant > 0 && sight.facts.of(narrow).min < least + constant;

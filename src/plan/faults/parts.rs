@@ -73,7 +73,7 @@ impl Sight<'_> {
                 [Some(factor), _] => part(1).scaled(factor),
                 _ => Parts { zeros: None, ..part(0).and(part(1)) },
             },
-            Op::Cast(_) | Op::Freeze => part(0),
+            Op::Cast(_) | Op::Freeze | Op::Tested { .. } => part(0),
             Op::Select => choices(1),
             Op::Phi if self.is_counter(id) => {
                 let zeros = Some(self.low_zeros(id));

@@ -39,7 +39,8 @@ fn needs(sight: &Sight, access: NodeId, pointer: NodeId) -> Needs {
     let may_be_scalar = matches!(space, Some(space::GLOBAL | space::CONSTANT | space::FLAT));
     if may_be_scalar && body[access].op == Op::Load && !body[pointer].divergent {
         let raised = body.alignments.get(&access).copied();
-        let alignment = raised.unwrap_or_else(|| sight.oracle.alignment(access));
+        let alignment = raised
+            .unwrap_or_else(|| sight.oracle.alignment(body.moved_from(access).unwrap_or(access)));
         needs.set(Needs::EVEN, alignment >= 2);
         needs.set(Needs::WORDS, alignment >= 4);
         needs.set(Needs::NOT_NEGATIVE, llvm == 18);

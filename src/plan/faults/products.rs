@@ -26,7 +26,10 @@ pub fn protect(sight: &Sight, shield: &mut Shield) {
     let body = sight.body;
     let mut has_new_user = vec![false; body.len()];
     for &user in sight.facts.order.iter().filter(|&&id| sight.facts.is_touched(id)) {
-        body[user].operands.iter().for_each(|value| has_new_user[value.index()] = true);
+        body[user]
+            .operands
+            .iter()
+            .for_each(|value| has_new_user[body.written(*value).index()] = true);
     }
     for id in sight.with_op(|op| op == Op::Binary(Binary::Mul)).filter(|&id| sight.is_integer(id)) {
         let (factors, is_wide) = (&body[id].operands, sight.width(id) > NARROW);
@@ -55,7 +58,7 @@ fn protect_shifts(sight: &Sight, shield: &mut Shield) {
         |op| matches!(op, Op::Binary(Binary::Add | Binary::Mul | Binary::Shl) | Op::Gep(_));
     let mut multiples = vec![0_u32; body.len()];
     for user in sight.with_op(scales) {
-        body[user].operands.iter().for_each(|value| multiples[value.index()] += 1);
+        body[user].operands.iter().for_each(|value| multiples[body.written(*value).index()] += 1);
     }
     for id in sight.with_op(|op| op == Op::Binary(Binary::Shl)).filter(|&id| sight.is_integer(id)) {
         let (value, width) = (body[id].operands[0], sight.width(id));
@@ -63,7 +66,7 @@ fn protect_shifts(sight: &Sight, shield: &mut Shield) {
         let keeps_its_mask = || low_bits(!sight.facts.zeros(value), width) >> (SHORT - 2) == 0;
         if width > NARROW
             && body[value].divergent
-            && multiples[value.index()] > 1
+            && multiples[body.written(value).index()] > 1
             && !keeps_its_mask()
             && sight.may_fit(value, SHORT)
         {
@@ -74,7 +77,7 @@ fn protect_shifts(sight: &Sight, shield: &mut Shield) {
 
 /// Whether the back end can tell where a factor's low byte comes from, and may find no second.
 fn may_be_a_byte(sight: &Sight, id: NodeId, depth: u32) -> bool {
-    let (body, node) = (sight.body, &sight.body[id]);
+    let (body, node) = (sight.body, &sight.body[sight.body.written(id)]);
     let operand = |index: usize| depth > 0 && may_be_a_byte(sight, node.operands[index], depth - 1);
     match node.op {
         Op::Constant(_) => false,

@@ -31,6 +31,7 @@ fn masked(bits: u32, mask: i128) -> u32 {
 
 /// A value, and the variables that it is made of in a few steps.
 fn sources(body: &Body, id: NodeId, depth: u32) -> Vec<NodeId> {
+    let id = body.written(id);
     let goes_on = depth > 0 && matches!(body[id].op, Op::Binary(_) | Op::Cast(_) | Op::Freeze);
     let below = body[id].operands.iter().filter(|_| goes_on);
     let own = body.constant_value(id).is_none().then_some(id);
@@ -156,7 +157,9 @@ impl Finder<'_, '_> {
             Op::Load => self.loaded(operands[0]),
             Op::Atomic | Op::Barrier | Op::Call(Callee::Buffer) => ANY,
             // Vectors and floats pass on whatever is known of the integers that they are made from.
-            _ if !sight.is_integer(id) || matches!(body[id].op, Op::Other | Op::Call(_)) => {
+            _ if !sight.is_integer(id)
+                || matches!(body[id].op, Op::Other | Op::Call(_) | Op::Vector(_)) =>
+            {
                 let tells = |it: &NodeId| {
                     body.constant_value(*it).is_none()
                         && body.space(*it).is_none()

@@ -4,12 +4,14 @@
 //! too. No range is known of them here, so whatever has changed is hidden on its way in.
 
 use super::{Shield, Sight};
-use crate::ir::{Flags, Op};
+use crate::facts::WIDE;
+use crate::ir::{Binary, Flags, Op};
 
 pub fn protect(sight: &Sight, shield: &mut Shield) {
     let body = sight.body;
-    let mut leads_there: Vec<_> =
-        body.ids().map(|id| body[id].flags.contains(Flags::WIDE_ARITHMETIC)).collect();
+    let is_new_product = |id| body[id].op == Op::Binary(Binary::Mul) && body.width(id) > Some(WIDE);
+    let is_wide = |id| body[id].flags.contains(Flags::WIDE_ARITHMETIC) || is_new_product(id);
+    let mut leads_there: Vec<_> = body.ids().map(is_wide).collect();
     let mut pending: Vec<_> =
         sight.facts.order.iter().copied().filter(|id| leads_there[id.index()]).collect();
     let mut stores: Vec<_> = sight.with_op(|op| op == Op::Store).collect();

@@ -1,14 +1,15 @@
 //! Corrects two things that LLVM says of lanes. It changes no instruction, only what the rewrites after
 //! it see.
 //!
-//! On NVPTX, LLVM takes every load through a generic pointer to differ between lanes, even one from a
-//! struct that a kernel is passed by value. The extents and strides of a view are such loads, so no two
-//! rows would seem a uniform distance apart.
+//! On NVPTX, LLVM takes a block's number and size to differ between lanes, and also every load through a
+//! generic pointer, since that may point to each lane's own memory. The extents and strides of a view are such loads, so no two rows would seem a
+//! uniform distance apart. But a pointer that a kernel is given, or finds through one, is to memory that
+//! all lanes share. Only costs and the choice of a vote rest on that there.
 //!
 //! In OpenCL, a call of `llvm.fabs` or the like may keep the `convergent` of the function that it stands
 //! for. It reads no other lane for all that.
 
-use crate::ir::{Flags, Op};
+use crate::ir::{Flags, Op, Target};
 use crate::plan::stage::{Draft, Stage};
 
 pub fn mark(stage: &Stage) -> Draft {
@@ -17,18 +18,31 @@ pub fn mark(stage: &Stage) -> Draft {
     body.ids()
         .filter(|&id| body[id].flags.contains(Flags::GENERIC))
         .for_each(|id| edited.set_lanewise(id));
-    for id in stage.facts.order.iter().copied().filter(|&id| body[id].divergent) {
-        let block = body.place(id).block;
-        let is_uniform = match body[id].op {
-            Op::Load => oracle.is_kernel() && oracle.is_launch_constant(id),
-            Op::Phi | Op::Barrier => false,
-            op => {
-                op.is_pure()
-                    && !body[id].operands.iter().any(|&it| edited.is_divergent_at(it, block))
+    // Whether a pointer may be to a variable of the function's.
+    let mut is_own = vec![false; body.len()];
+    for id in stage.facts.order.iter().copied() {
+        let (node, block) = (&body[id], body.place(id).block);
+        is_own[id.index()] = match node.op {
+            Op::Gep(_) | Op::Cast(_) | Op::Load => is_own[node.operands[0].index()],
+            _ => true,
+        };
+        let agree = || !node.operands.iter().any(|&it| edited.is_divergent_at(it, block));
+        let is_shared = || {
+            oracle.target() == Target::Nvptx
+                && !is_own[id.index()]
+                && !node.flags.contains(Flags::HAS_EFFECT)
+        };
+        let is_uniform = match node.op {
+            _ if !node.divergent => false,
+            Op::Load => {
+                oracle.is_kernel() && (oracle.is_launch_constant(id) || is_shared() && agree())
             }
+            Op::Call(_) => oracle.is_launch_constant(id),
+            Op::Phi | Op::Barrier => false,
+            op => op.is_pure() && agree(),
         };
         if is_uniform {
-            edited.set_uniform(id);
+            edited.set_divergent(id, false);
         }
     }
     edited.into()

@@ -5,6 +5,7 @@
 
 mod casts;
 mod checks;
+mod consecutive;
 mod divide;
 mod flags;
 mod guard;
@@ -14,10 +15,14 @@ mod narrow;
 mod once;
 mod ranges;
 mod recompute;
+mod shifts;
 mod short;
 mod step;
 mod thaw;
 mod traps;
+mod vectors;
+mod walk;
+mod wraps;
 
 use super::addresses::Layout;
 use super::stage::{Draft, Stage};
@@ -36,6 +41,8 @@ bitflags::bitflags! {
         const UNPROMISED = 1 << 7;
         const ONCE = 1 << 8;
         const FLAGS = 1 << 9;
+        const WALK = 1 << 10;
+        const LEAN = 1 << 11;
     }
 }
 
@@ -67,13 +74,17 @@ use Action::{Edit, Lower, Priced, Waive};
 
 pub const PIPELINE: &[Rewrite] = &[
     row("unpromised", Aims::UNPROMISED, Waive, "without the promise"),
-    row("guard", Aims::GUARD, Edit(guard::guard), "test the sizes"),
-    row("casts", Aims::NARROW, Edit(casts::raise), ""),
     row("lanes", Aims::NARROW.union(Aims::ONCE), Edit(lanes::mark), ""),
+    row("vectors", Aims::NARROW, Edit(vectors::split), ""),
+    row("shifts", Aims::NARROW, Edit(shifts::respell), ""),
+    row("guard", Aims::GUARD, Edit(guard::guard), "test the sizes"),
+    row("lean", Aims::LEAN, Edit(guard::lean), "test the chief sizes"),
+    row("casts", Aims::NARROW, Edit(casts::raise), ""),
     row("thaw", Aims::NARROW, Edit(thaw::thaw), ""),
     row("ranges", Aims::NARROW, Edit(ranges::decide), ""),
     row("traps", Aims::NARROW, Edit(traps::hoist), ""),
     row("join", Aims::NARROW, Edit(join::join), ""),
+    row("wraps", Aims::NARROW, Edit(wraps::compare), ""),
     row("once", Aims::ONCE, Edit(once::hide), "hide counters"),
     row("share", Aims::SHARE, Lower(Layout::SHARE), "share bases"),
     row("rebuild", Aims::REBUILD, Lower(Layout::REBUILD), "rebuild bases"),
@@ -83,8 +94,10 @@ pub const PIPELINE: &[Rewrite] = &[
     row("offsets", Aims::NARROW, Lower(Layout::OFFSETS), "use 32-bit offsets"),
     row("elements", Aims::NARROW, Lower(Layout::ELEMENTS), ""),
     row("checks", Aims::ROWS, Edit(checks::rebase), ""),
+    row("walk", Aims::WALK, Edit(walk::walk), "step pointers"),
     row("narrow", Aims::NARROW, Edit(narrow::narrow), "narrow indices"),
     row("step", Aims::NARROW, Edit(step::step), ""),
+    row("consecutive", Aims::NARROW, Edit(consecutive::count), ""),
     row("divide", Aims::NARROW, Edit(divide::divide), "divide by multiplying"),
     row("short", Aims::NARROW, Edit(short::mask), ""),
     row("flags", Aims::FLAGS, Edit(flags::drop), "drop flags"),

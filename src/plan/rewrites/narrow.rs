@@ -215,9 +215,8 @@ impl Narrower<'_> {
         let high = builder.binary(Binary::LShr, value, bits, place);
         let high = builder.resize(high, NARROW, false, place);
         let [zero, largest] = [0, -1].map(|word| builder.body.constant(NARROW, word));
-        let truth = builder.body.types.integer(1);
-        let fits = builder.make(Op::Compare(Predicate::Equal), truth, &[high, zero], place);
-        builder.make(Op::Select, builder.body[low].ty, &[fits, low, largest], place)
+        let fits = builder.compare(Predicate::Equal, high, zero, place);
+        builder.select(fits, [low, largest], place)
     }
 
     /// Gives an instruction that stays the narrow values that it can use.

@@ -12,7 +12,6 @@
 
 use crate::emit::{Builder, Edits};
 use crate::facts::Interval;
-use crate::facts::NARROW;
 use crate::ir::{Binary, NodeId, Op};
 use crate::plan::stage::{Draft, Stage};
 
@@ -66,13 +65,7 @@ fn simpler(stage: &Stage, builder: &mut Builder, id: NodeId) -> Option<NodeId> {
         return Some(builder.body.constant(width, value));
     }
     if let Some((value, bits)) = facts.low_part(id) {
-        return match facts.at(value, place).fits(bits, true) {
-            true => Some(value),
-            false => (bits == NARROW).then(|| {
-                let low = builder.resize(value, bits, true, place);
-                builder.resize(low, width, true, place)
-            }),
-        };
+        return facts.at(value, place).fits(bits, true).then_some(value);
     }
     let (Op::Binary(op) | Op::Divide(op)) = node.op else { return None };
     let [a, b] = [0, 1].map(|index| facts.operand(id, index));

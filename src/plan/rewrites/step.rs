@@ -19,7 +19,7 @@ use indexmap::IndexMap;
 
 use crate::emit::{Builder, Edits};
 use crate::facts::counter::Counter;
-use crate::ir::{Binary, LoopId, NodeId, Op, Place, Predicate};
+use crate::ir::{Binary, LoopId, NodeId, Op, Place};
 use crate::plan::stage::{Draft, Stage};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -120,13 +120,7 @@ fn next(
     divisor: NodeId,
     place: Place,
 ) -> [NodeId; 2] {
-    let (ty, truth) = (builder.body[divisor].ty, builder.body.types.integer(1));
-    let width = builder.body.width(divisor).expect("an integer");
-    let (more, zero) = (builder.shift(remainder, 1, place), builder.body.constant(width, 0));
-    let is_full = builder.make(Op::Compare(Predicate::Equal), truth, &[more, divisor], place);
-    let carry = builder.resize(is_full, width, false, place);
-    [
-        builder.add(quotient, carry, place),
-        builder.make(Op::Select, ty, &[is_full, zero, more], place),
-    ]
+    let more = builder.shift(remainder, 1, place);
+    let (remainder, carry) = builder.wrapped(more, divisor, place);
+    [builder.add(quotient, carry, place), remainder]
 }

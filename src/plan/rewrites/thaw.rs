@@ -7,12 +7,16 @@
 //!   %q = udiv %f, %n                  %q = udiv %i, %n
 //! ```
 //!
-//! With no flags, arithmetic on values that are not poison is not poison either. Where the old value
+//! With no flags, arithmetic on values that are not poison is not poison either, nor is a phi of such. Where the old value
 //! was, the `freeze` could have given any number, and so the one that is now computed.
+//!
+//! Of several that stay and have one operand, each can give what the first does.
 
-use rustc_hash::FxHashSet;
+use indexmap::IndexMap;
 
 use crate::emit::Edits;
+use crate::facts::Interval;
+use crate::facts::counter::Counter;
 use crate::ir::{Body, NodeId, Op, Oracle};
 use crate::plan::stage::{Draft, Stage};
 
@@ -20,24 +24,56 @@ use crate::plan::stage::{Draft, Stage};
 const MAX_INPUTS: usize = 32;
 
 pub fn thaw(stage: &Stage) -> Draft {
+    with_leaves(stage, |_| false).into()
+}
+
+/// It also freezes the sizes that a `freeze` waits for, once and for all their uses, so that a guard
+/// can test them. Nothing is known of these, so nothing is lost.
+pub fn freeze_sizes(stage: &Stage) -> Body {
+    let Stage { body, facts, .. } = *stage;
+    with_leaves(stage, |id| {
+        matches!(body[id].op, Op::Argument | Op::Load)
+            && !body[id].divergent
+            && facts.is_ranged(id)
+            && (facts.of(id), facts.zeros(id)) == (Interval::signed(stage.width(id)), 0)
+    })
+}
+
+fn with_leaves(stage: &Stage, may_freeze: impl Fn(NodeId) -> bool) -> Body {
     let Stage { body, oracle, .. } = *stage;
-    let tested: FxHashSet<_> = body.guard.iter().flat_map(|guard| guard.inputs(body)).collect();
     let (mut edited, mut edits) = (body.clone(), Edits::default());
-    let freezes = body.ids().filter(|&id| body[id].op == Op::Freeze && body.space(id).is_none());
-    for freeze in freezes {
+    let (mut leaves, mut firsts) = (IndexMap::new(), IndexMap::new());
+    let is_freeze = |&id: &NodeId| body[id].op == Op::Freeze && body.space(id).is_none();
+    for freeze in stage.facts.order.iter().copied().filter(is_freeze) {
+        let (value, place) = (body[freeze].operands[0], body.place(freeze));
         let is_defined = |id| {
-            matches!(body[id].op, Op::Constant(_) | Op::Freeze)
-                || tested.contains(&id)
-                || oracle.is_defined(id, freeze)
+            matches!(body[id].op, Op::Constant(_) | Op::Freeze | Op::Tested { .. })
+                || oracle.is_defined(id, place.before)
                 || is_tested_phi(body, oracle, id)
         };
-        let value = body[freeze].operands[0];
-        if let Some(inputs) = inputs(body, value, is_defined) {
-            inputs.into_iter().for_each(|id| edited.drop_flags(id));
-            edits.replace(freeze, value);
+        let Some(inputs) = inputs(body, value, is_defined, &may_freeze) else {
+            let first = *firsts.entry(value).or_insert(freeze);
+            if body.dominates(body.place(first), place) {
+                edits.replace(freeze, first);
+            }
+            continue;
+        };
+        for id in inputs {
+            if may_freeze(id) {
+                let place = body.after(id).expect("it is no terminator");
+                leaves
+                    .entry(id)
+                    .or_insert_with(|| edited.add(Op::Freeze, body[id].ty, &[id], place));
+            } else {
+                edited.drop_flags(id);
+            }
         }
+        edits.replace(freeze, value);
     }
-    edits.apply(edited).into()
+    leaves.iter().for_each(|(&leaf, &frozen)| edits.replace(leaf, frozen));
+    let mut edited = edits.apply(edited);
+    leaves.into_iter().for_each(|(leaf, frozen)| edited.set_operand(frozen, 0, leaf));
+    edited
 }
 
 /// Whether it is a phi that comes by each edge as a value that is defined, or that a branch has tested.
@@ -51,19 +87,31 @@ fn is_tested_phi(body: &Body, oracle: &dyn Oracle, id: NodeId) -> bool {
     body[id].op == Op::Phi && body[id].operands.iter().enumerate().all(is_defined)
 }
 
-/// The instructions between a value and defined ones, if only their flags can make poison.
-fn inputs(body: &Body, value: NodeId, is_defined: impl Fn(NodeId) -> bool) -> Option<Vec<NodeId>> {
+/// The instructions between a value and defined ones, if only their flags can make poison, and the
+/// leaves that are to be frozen.
+fn inputs(
+    body: &Body,
+    value: NodeId,
+    is_defined: impl Fn(NodeId) -> bool,
+    may_freeze: impl Fn(NodeId) -> bool,
+) -> Option<Vec<NodeId>> {
     let (mut found, mut pending) = (Vec::new(), vec![value]);
     while let Some(id) = pending.pop() {
         if found.contains(&id) || is_defined(id) {
             continue;
+        } else if may_freeze(id) {
+            found.push(id);
+            continue;
         }
-        let is_plain = body.is_total(id) || matches!(body[id].op, Op::Divide(_));
-        if !is_plain || found.len() == MAX_INPUTS {
+        let is_plain = body.is_total(id) || matches!(body[id].op, Op::Divide(_) | Op::Phi);
+        if !is_plain || found.len() >= MAX_INPUTS {
             return None;
         }
         found.push(id);
         pending.extend(&body[id].operands);
     }
-    Some(found)
+    // The bounds of a counter may rest on its flags.
+    let counts =
+        |&id: &NodeId| Counter::of(body, id).is_some_and(|it| !body[it.next].flags.is_empty());
+    (!found.iter().any(counts)).then_some(found)
 }

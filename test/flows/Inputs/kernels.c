@@ -1,5 +1,6 @@
 // Two kernels in OpenCL, HIP, CUDA and OpenMP alike, with no vendor's headers.
-// `swizzle` gains from a plan. `wraps` gains only with assume-no-wrap.
+// `swizzle` gains from a plan. `wraps` gains only with assume-no-wrap, since
+// its barrier rules out a guard.
 
 #if defined(__OPENCL_C_VERSION__)
 #define KERNEL kernel
@@ -23,10 +24,13 @@
 
 #if defined(__AMDGPU__)
 #define THREAD __builtin_amdgcn_workitem_id_x()
+#define WAIT __builtin_amdgcn_s_barrier()
 #elif defined(__NVPTX__)
 #define THREAD __nvvm_read_ptx_sreg_tid_x()
+#define WAIT __nvvm_bar_sync(0)
 #else
 #define THREAD 0
+#define WAIT
 #endif
 
 KERNEL void swizzle(GLOBAL float *data) {
@@ -47,6 +51,7 @@ KERNEL void wraps(GLOBAL float *data, unsigned stride) {
 #pragma unroll
     for (unsigned i = 0; i < 20; ++i)
       sum += data[start + 10 * i];
+    WAIT;
     *data = sum;
   }
 }

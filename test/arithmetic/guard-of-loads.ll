@@ -1,0 +1,59 @@
+; A guard may test what is loaded. It stands after the load, which stays the only one.
+; RUN: %opt -S -passes='gepsink<plan=1;rewrites=guard+narrow>,verify' %s | FileCheck %s
+
+target triple = "amdgcn-amd-amdhsa"
+
+@width = external addrspace(4) constant i64
+
+; CHECK-LABEL: @after_a_store(
+; CHECK: store i64 0,
+; CHECK-NEXT: %width = load i64
+; CHECK-NEXT: [[WIDTH:%.*]] = freeze i64 %width
+; CHECK-NEXT: lshr i64 [[WIDTH]], 30
+; CHECK-NOT: load
+; CHECK: udiv i32
+; CHECK-NOT: load
+; CHECK: sdiv i64 %i, %width
+define amdgpu_kernel void @after_a_store(ptr addrspace(1) %p, ptr addrspace(1) %view) #0 {
+entry:
+  %lane = call i32 @llvm.amdgcn.workitem.id.x()
+  %i = zext i32 %lane to i64
+  store i64 0, ptr addrspace(1) %p
+  %width = load i64, ptr addrspace(1) %view
+  %row = sdiv i64 %i, %width
+  store i64 %row, ptr addrspace(1) %p
+  ret void
+}
+
+; Waves may load different values, and would then wait at different barriers.
+; CHECK-LABEL: @before_a_barrier(
+; CHECK-NOT: gepsink
+; CHECK: ret void
+define amdgpu_kernel void @before_a_barrier(ptr addrspace(1) %p, ptr addrspace(1) %view) #0 {
+entry:
+  %lane = call i32 @llvm.amdgcn.workitem.id.x()
+  %i = zext i32 %lane to i64
+  %width = load i64, ptr addrspace(1) %view
+  %row = sdiv i64 %i, %width
+  call void @llvm.amdgcn.s.barrier()
+  store i64 %row, ptr addrspace(1) %p
+  ret void
+}
+
+; CHECK-LABEL: @constant_before_a_barrier(
+; CHECK: gepsink.guard:
+define amdgpu_kernel void @constant_before_a_barrier(ptr addrspace(1) %p) #0 {
+entry:
+  %lane = call i32 @llvm.amdgcn.workitem.id.x()
+  %i = zext i32 %lane to i64
+  %width = load i64, ptr addrspace(4) @width
+  %row = sdiv i64 %i, %width
+  call void @llvm.amdgcn.s.barrier()
+  store i64 %row, ptr addrspace(1) %p
+  ret void
+}
+
+declare i32 @llvm.amdgcn.workitem.id.x()
+declare void @llvm.amdgcn.s.barrier()
+
+attributes #0 = { "target-cpu"="gfx942" }

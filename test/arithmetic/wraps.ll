@@ -1,0 +1,67 @@
+; A dividend that is below twice its divisor takes only a compare.
+; RUN: %opt -S -passes='gepsink<plan=1;rewrites=wraps>,verify' %s | FileCheck %s
+
+target triple = "amdgcn-amd-amdhsa"
+
+; CHECK-LABEL: @periodic(
+; CHECK: [[FULL:%.*]] = icmp eq i32 %next, %n
+; CHECK-NEXT: select i1 [[FULL]], i32 0, i32 %next
+; CHECK: [[LESS:%.*]] = sub i32 %lifted, %n
+; CHECK-NEXT: call i32 @llvm.umin.i32(i32 %lifted, i32 [[LESS]])
+define void @periodic(ptr addrspace(1) %p, ptr addrspace(1) %q, i32 %x, i32 %n) #0 {
+entry:
+  %is_inside = icmp ult i32 %x, %n
+  br i1 %is_inside, label %work, label %done
+work:
+  %next = add i32 %x, 1
+  %right = urem i32 %next, %n
+  store i32 %right, ptr addrspace(1) %p
+  %last = add i32 %x, -1
+  %lifted = add i32 %last, %n
+  %left = urem i32 %lifted, %n
+  store i32 %left, ptr addrspace(1) %q
+  br label %done
+done:
+  ret void
+}
+
+; CHECK-LABEL: @may_be_negative(
+; CHECK: %right = urem
+; CHECK: %left = urem
+define void @may_be_negative(ptr addrspace(1) %p, ptr addrspace(1) %q, i32 %x, i32 %n) #0 {
+entry:
+  %is_inside = icmp slt i32 %x, %n
+  br i1 %is_inside, label %work, label %done
+work:
+  %next = add i32 %x, 1
+  %right = urem i32 %next, %n
+  store i32 %right, ptr addrspace(1) %p
+  %last = add i32 %x, -1
+  %lifted = add i32 %last, %n
+  %left = urem i32 %lifted, %n
+  store i32 %left, ptr addrspace(1) %q
+  br label %done
+done:
+  ret void
+}
+
+; CHECK-LABEL: @probe(
+; CHECK: urem i32 %hash,
+; CHECK: loop:
+; CHECK-NOT: urem
+define void @probe(ptr addrspace(1) %table, i32 %hash, i32 %n) #0 {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ %hash, %entry ], [ %next, %loop ]
+  %slot = urem i32 %i, %n
+  %at = getelementptr i32, ptr addrspace(1) %table, i32 %slot
+  %key = load i32, ptr addrspace(1) %at
+  %next = add nuw i32 %slot, 1
+  %is_free = icmp eq i32 %key, 0
+  br i1 %is_free, label %done, label %loop
+done:
+  ret void
+}
+
+attributes #0 = { "target-cpu"="gfx942" }
