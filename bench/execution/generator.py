@@ -1,9 +1,9 @@
-"""Generated kernels of four kinds, which take turns by their seeds."""
+"""Generated kernels of five kinds, which take turns by their seeds."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from execution import edges, halos, lanes, ordinary
+from execution import edges, halos, lanes, libraries, ordinary
 from execution.dialect import LANGUAGE_OPTIONS
 from gepsink._execute import machine
 from gepsink._execute.code_object import compile_kernel
@@ -76,8 +76,9 @@ class Ir:
 
 LANES = Source(lanes.source, lanes.LAUNCH)
 ORDINARY = Source(ordinary.source, ordinary.LAUNCH)
+LIBRARIES = Source(libraries.source, libraries.LAUNCH)
 EDGES, HALOS = Ir(edges.module, edges.LAUNCHES), Ir(halos.module, halos.LAUNCHES)
-KINDS = (LANES, EDGES, HALOS, ORDINARY, EDGES, HALOS, EDGES, HALOS)
+KINDS = (LANES, EDGES, HALOS, ORDINARY, EDGES, HALOS, EDGES, LIBRARIES)
 
 
 def kind(seed: int) -> Source | Ir:

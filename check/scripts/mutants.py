@@ -21,6 +21,7 @@ GUARD = f"{REWRITES}/guard"
 ADDRESSES = "src/plan/addresses"
 FAULTS = "src/plan/faults"
 GUARDED = "narrow+guard"
+ARRAYS = "narrow+rows+arrays"
 
 
 def unprotected(kind: str) -> Mutant:
@@ -147,6 +148,18 @@ MUTANTS = {
     ),
     "the-border-is-inside": Mutant(
         f"{GUARD}/test.rs", ".max(1) + 1)", ".max(1))", GUARDED
+    ),
+    "a-store-sets-every-slot": Mutant(
+        f"{REWRITES}/arrays/mod.rs",
+        "values[&first]));\n            }",
+        "node.operands[0]));}",
+        ARRAYS,
+    ),
+    "no-loop-writes-a-slot": Mutant(
+        f"{REWRITES}/arrays/mod.rs",
+        "!writers.any(",
+        "!writers.by_ref().skip(9).any(",
+        ARRAYS,
     ),
     "a-shuffle-has-one-input": Mutant(
         f"{REWRITES}/vectors.rs", "[(from / length) as usize]", "[0]", GUARDED

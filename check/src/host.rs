@@ -52,7 +52,7 @@ const COMPOSED: [&str; 5] = [
     "share+rebuild+rows+scalar+pairs+checks+recompute2",
     "guard+thaw+ranges+traps+join+wraps+once+share+rows+offsets+elements+narrow+step+divide+short+flags+recompute2",
     "lanes+vectors+shifts+guard+ranges+wraps+share+rebuild+walk+narrow+consecutive+divide+recompute2",
-    "casts+lanes+thaw+ranges+traps+join+once+share+rebuild+rows+offsets+elements+checks+narrow+divide+short",
+    "arrays+casts+lanes+thaw+ranges+traps+join+once+share+rebuild+rows+offsets+elements+checks+narrow+divide+short",
 ];
 
 impl Host {

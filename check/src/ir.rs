@@ -27,6 +27,10 @@ pub struct Type {
 }
 
 impl Type {
+    pub fn bytes(self) -> u32 {
+        self.width * self.lanes.unwrap_or(1) / 8
+    }
+
     pub fn is_pointer(self) -> bool {
         matches!(self.kind, Kind::Pointer { .. })
     }
@@ -147,6 +151,8 @@ pub struct Value {
     pub never_poison: bool,
     /// Of a global or an access.
     pub alignment: u64,
+    /// The bytes of a static `alloca`, or of an argument that is passed in memory.
+    pub extent: u64,
     /// Whether it is a global whose address this module decides.
     pub is_placed_here: bool,
     /// Whether another thread, or the host, could tell that it has run.

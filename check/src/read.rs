@@ -262,6 +262,7 @@ impl Reader {
                 ranges: Vec::new(),
                 never_poison: false,
                 alignment: 1,
+                extent: 0,
                 is_placed_here: false,
                 has_effect: false,
                 is_convergent: false,
@@ -361,7 +362,17 @@ impl Reader {
                         cases.map(|case| integer(LLVMGetSwitchCaseValue(raw, case))).collect(),
                     )
                 }
-                LLVMAlloca => Op::Alloca,
+                LLVMAlloca => {
+                    let count = if LLVMIsAConstantInt(inputs[0]).is_null() {
+                        0
+                    } else {
+                        integer(inputs[0]) as u64
+                    };
+                    value.extent = count.saturating_mul(
+                        self.bytes(LLVMGetAllocatedType(raw), LLVMABISizeOfType).unwrap_or(0),
+                    );
+                    Op::Alloca
+                }
                 LLVMRet => Op::Return,
                 LLVMUnreachable => Op::Unreachable,
                 LLVMPHI => Op::Phi(
@@ -505,6 +516,11 @@ impl Reader {
     fn add_attributes(&mut self, value: &mut Value, find: impl Fn(u32) -> LLVMAttributeRef) {
         let find = |name| find(attribute_kind(name));
         value.never_poison |= !find("noundef").is_null();
+        for passed in ["byval", "byref"].map(find).into_iter().filter(|it| !it.is_null()) {
+            value.extent =
+                unsafe { self.bytes(LLVMGetTypeAttributeValue(passed), LLVMABISizeOfType) }
+                    .unwrap_or(0);
+        }
         let range = find("range");
         if !range.is_null() && value.ty.kind == Kind::Integer {
             let (module, width) = (self.module, value.ty.width);

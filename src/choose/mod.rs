@@ -2,6 +2,7 @@
 //!
 //! It knows no IR and no compiler: those are behind [`Plans`] and [`Backend`].
 
+mod bound;
 mod decision;
 mod guess;
 mod order;

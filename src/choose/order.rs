@@ -15,6 +15,7 @@ const FEWER_REGISTERS: f64 = 0.85;
 const FOR_TIME: &[&str] = &[
     "narrow+guard",
     "narrow+guard+rows",
+    "narrow+rows+arrays",
     "narrow+scalar",
     "narrow+rows",
     "narrow+rows+walk",
@@ -96,7 +97,7 @@ pub fn batches(plans: &mut dyn Plans, subject: &Subject, most: usize) -> Batches
     let [for_time, for_registers] = [FOR_TIME, FOR_REGISTERS]
         .map(|names| Vec::from_iter(names.iter().filter_map(|&it| first_like(it))));
     let lean = first_like(LEAN);
-    let is_quicker = |it: &&Plan| saves_time(stock, &it.estimate, subject);
+    let is_quicker = |it: &&Plan| it.frees_scratch() || saves_time(stock, &it.estimate, subject);
     // A guard may be refused for what it costs where it fails, so the other trial goes to a plan with none.
     let (mut guarded, plain): (Vec<_>, Vec<_>) =
         for_time.iter().filter(is_quicker).partition(|it| it.has_guard());

@@ -189,7 +189,7 @@ fn with_more_trials_than_the_default_no_estimate_keeps_a_plan_out() {
     assert_eq!(tried(5)[0][..2], ["flags", "narrow+guard"]);
     assert_eq!(
         [5, 16, 99].map(|it| tried(it).iter().map(Vec::len).collect::<Vec<_>>()),
-        [[5], [16], [20]]
+        [[5], [16], [21]]
     );
 }
 

@@ -144,19 +144,26 @@ impl<'a> Planning<'a> {
         let is_kept =
             self.parameters.has(Parameter::Cache) || self.parameters.has(Parameter::Report);
         if is_kept || host.caller().is_some() {
-            outcome.obstacles = self.obstacles();
+            outcome.obstacles = self.obstacles(&outcome.decision);
         }
         outcome.cache_error = self.remember(&outcome).err();
         Some(outcome)
     }
 
     /// What kept the function from a better plan.
-    pub fn missed(&mut self) -> Vec<Remark> {
-        self.planner.obstacles().into_iter().chain(self.planner.advice()).collect()
+    pub fn missed(&mut self, decision: &Decision) -> Vec<Remark> {
+        let division = self.find(&decision.plan).and_then(|plan| plan.wide_divisions());
+        let was_tried =
+            matches!(decision.reason, Reason::Won | Reason::StockIsBest | Reason::NoPromise);
+        let may_try =
+            was_tried && matches!(self.method(), Method::Trials(_)) && self.mirror.is_kernel();
+        let bound = may_try.then(|| self.chooser().advise_bound()).flatten();
+        let others = self.planner.obstacles().into_iter().chain(self.planner.advice());
+        bound.into_iter().chain(others).chain(division).collect()
     }
 
-    fn obstacles(&mut self) -> Vec<Obstacle> {
-        let (mirror, mut remarks) = (self.mirror, self.missed());
+    fn obstacles(&mut self, decision: &Decision) -> Vec<Obstacle> {
+        let (mirror, mut remarks) = (self.mirror, self.missed(decision));
         remarks.extend(mirror.limits());
         let shapes = self.planner.analysis.source_shapes(&remarks, &|it| mirror.source_name(it));
         let obstacles = remarks.into_iter().zip(shapes).map(|(remark, shape)| Obstacle {

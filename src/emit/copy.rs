@@ -26,6 +26,8 @@ pub struct Copier<'a> {
     /// Where each node would be with all invariant arithmetic hoisted. For every copied value
     /// and its operands, that is before the loop.
     pub hoisted: &'a [Option<Place>],
+    /// For each of the nodes that it had, whether each lane has a copy.
+    pub in_lanes: &'a [bool],
     pub cycle: LoopId,
 }
 
@@ -43,7 +45,7 @@ impl Copier<'_> {
             // One operand that the back end can't hoist is enough.
             if !operands.iter().any(|operand| copies.contains_key(operand)) {
                 let can_pin = |&&leaf: &&NodeId| {
-                    self.body[leaf].divergent && matches!(self.body.width(leaf), Some(32 | 64))
+                    self.in_lanes[leaf.index()] && matches!(self.body.width(leaf), Some(32 | 64))
                 };
                 if let Some(&leaf) =
                     operands.iter().filter(can_pin).min_by_key(|&&leaf| self.body.space(leaf))

@@ -145,9 +145,13 @@ impl Facts<'_> {
             }
             Op::Cast(Cast::ZExt) => {
                 let from = self.width(node.operands[0]);
-                let bits = if node.flags.contains(Flags::NNEG) { from - 1 } else { from };
+                let range = if node.flags.contains(Flags::NNEG) {
+                    operand(0)?
+                } else {
+                    as_unsigned(operand(0)?, from)
+                };
                 let min = self.is_nonzero(node.operands[0], scope).into();
-                Some(as_unsigned(operand(0)?, from).within(Interval { min, max: (1 << bits) - 1 }))
+                Some(Interval { min, max: (1 << from) - 1 }.within(range))
             }
             Op::Cast(Cast::SExt) | Op::Barrier | Op::Tested { .. } => operand(0),
             Op::Cast(Cast::Trunc) => Some(as_signed(operand(0)?, width)),

@@ -42,6 +42,8 @@ pub struct Body {
     /// Raised alignments of original loads, stores and global variables.
     pub alignments: BTreeMap<NodeId, u64>,
     pub guard: Option<Guard>,
+    /// A launch bound that a trial is to have. No function is ever given it.
+    pub trial_threads: Option<u32>,
     nodes: Vec<Node>,
     /// How many nodes were read from LLVM.
     originals: usize,
@@ -66,6 +68,7 @@ impl Body {
             types,
             alignments: BTreeMap::new(),
             guard: None,
+            trial_threads: None,
             originals: nodes.len(),
             nodes,
             constants,
@@ -237,16 +240,12 @@ impl Body {
         })
     }
 
-    pub fn poison(&mut self, ty: TypeId) -> NodeId {
+    pub fn null(&mut self, ty: TypeId) -> NodeId {
+        if let Shape::Integer(width) = self.types[ty].shape {
+            return self.constant(width, 0);
+        }
         let (operands, flags) = Default::default();
-        self.nodes.push(Node {
-            op: Op::Poison,
-            ty,
-            operands,
-            flags,
-            place: None,
-            divergent: false,
-        });
+        self.nodes.push(Node { op: Op::Null, ty, operands, flags, place: None, divergent: false });
         NodeId::new(self.nodes.len() - 1)
     }
 
@@ -300,6 +299,16 @@ impl Body {
     /// That is always sound: it only gives a value where there was poison.
     pub fn drop_flags(&mut self, id: NodeId) {
         self.nodes[id.index()].flags -= Flags::POISON;
+    }
+
+    /// Lets an instruction go once nothing uses it.
+    pub fn drop_instruction(&mut self, id: NodeId) {
+        let node = &mut self.nodes[id.index()];
+        (node.op, node.flags) = (Op::Dropped, node.flags & Flags::POISON);
+    }
+
+    pub fn has_dropped(&self) -> bool {
+        self.nodes.iter().any(|it| it.op == Op::Dropped)
     }
 
     /// Only a new node's flags can be set.

@@ -93,7 +93,7 @@ impl Diff {
                     &node.operands[..1]
                 }
                 Op::Cast(_) | Op::Compare(_) | Op::TrapUnless => &[],
-                Op::Vector(VectorOp::Extract) => &[],
+                Op::Vector(VectorOp::Extract) | Op::Read(_) => &[],
                 _ if is_moved => &[],
                 op => panic!("{op:?} cannot be created"),
             };

@@ -175,6 +175,10 @@ impl Oracle for Machine {
         None
     }
 
+    fn role(&self, _: NodeId) -> Option<super::Role> {
+        None
+    }
+
     fn can_be_copied(&self) -> bool {
         false
     }

@@ -55,6 +55,35 @@ impl Body {
         self[id].flags.contains(Flags::MOVED).then(|| self.origin(id).expect("it has one"))
     }
 
+    /// Those of some original loads above the guard that only the two versions read, in their order. `original` is
+    /// the untouched body.
+    pub fn read_only_after_guard(
+        &self,
+        original: &Body,
+        is_wanted: impl Fn(NodeId) -> bool,
+    ) -> Vec<NodeId> {
+        let Some(guard) = &self.guard else { return Vec::new() };
+        let (is_before, mut is_early) = (self.before_guard(), vec![false; self.len()]);
+        for body in [self, original] {
+            for user in body.ids().filter(|&id| body[id].place.is_some()) {
+                let is_tested = is_before[user.index()] || self.has_moved(user);
+                for (index, operand) in body[user].operands.iter().enumerate() {
+                    is_early[operand.index()] |=
+                        is_tested || !body.dominates(guard.place, body.place_of_use(user, index));
+                }
+            }
+        }
+        let is_above = |id: NodeId| {
+            self.place(id) < guard.place && self.dominates(self.place(id), guard.place)
+        };
+        original
+            .ids()
+            .filter(|&id| {
+                self[id].op == Op::Load && is_above(id) && !is_early[id.index()] && is_wanted(id)
+            })
+            .collect()
+    }
+
     /// For each node, whether it has the guard's place and runs before its branch.
     pub fn before_guard(&self) -> Vec<bool> {
         let Some(guard) = &self.guard else { return vec![false; self.len()] };

@@ -27,7 +27,7 @@ pub use guard::Guard;
 pub use lanes::Lanes;
 pub use limit::Limit;
 pub use node::{Binary, Callee, Cast, Flags, Node, NodeId, Op, Predicate, VectorOp};
-pub use oracle::{BackEnd, Declaration, Oracle, Stated, Target, Trips};
+pub use oracle::{BackEnd, Declaration, Oracle, Role, Stated, Target, Trips};
 pub use types::{Shape, Type, TypeId, Types};
 
 /// Defines the index type of a table.

@@ -103,8 +103,8 @@ pub enum VectorOp {
 pub enum Op {
     /// Sign-extended from the type's width.
     Constant(i128),
-    /// What a new vector starts from. One that was read is `Other`.
-    Poison,
+    /// All bits clear, in any type. One that was read is `Other`.
+    Null,
     Argument,
     /// A global variable, with the type that it was declared with.
     Global(TypeId),
@@ -121,7 +121,11 @@ pub enum Op {
     /// A GEP of one pointer, with its source element type.
     Gep(TypeId),
     Load,
+    /// A new load, with this alignment, of memory that can always be read and never changes.
+    Read(u32),
     Store,
+    /// An original instruction whose work others now do.
+    Dropped,
     /// A read-modify-write or a compare-exchange.
     Atomic,
     Call(Callee),
@@ -156,7 +160,10 @@ impl Op {
     pub fn is_pure(self) -> bool {
         use Op::*;
         self.is_arithmetic()
-            || matches!(self, Phi | Barrier | Opaque | Freeze | Divide(_) | Vector(_))
+            || matches!(
+                self,
+                Phi | Barrier | Opaque | Freeze | Divide(_) | Vector(_) | Read(_) | Dropped
+            )
     }
 
     /// Which of the four divisions it is, whatever its divisor.

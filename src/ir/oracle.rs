@@ -43,6 +43,21 @@ pub struct Declaration {
     pub objects: Vec<(TypeId, i128)>,
 }
 
+/// What a value has to do with memory that no other thread sees, or that none writes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// A static `alloca` of so many bytes.
+    Variable(u64),
+    /// An argument that points to so many bytes, which nothing but the function may write.
+    Parameter { bytes: u64, alignment: u64, is_written: bool },
+    /// `llvm.lifetime.start` or its end.
+    Lifetime,
+    /// `llvm.memcpy`.
+    Copy,
+    /// `llvm.memset`.
+    Fill,
+}
+
 /// It answers for the untouched function. It calls no new node defined, a launch constant or declared, and
 /// must be asked nothing else of one.
 pub trait Oracle {
@@ -70,6 +85,8 @@ pub trait Oracle {
     /// The elements of a constant vector of integers, or the mask of a shuffle. None stands for `undef`
     /// or poison.
     fn elements(&self, node: NodeId) -> Option<Vec<Option<i128>>>;
+
+    fn role(&self, node: NodeId) -> Option<Role>;
 
     /// Whether the function may hold two copies of its code.
     fn can_be_copied(&self) -> bool;

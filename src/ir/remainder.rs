@@ -6,7 +6,8 @@ use super::{Binary, Body, NodeId, Op, VectorOp};
 const MAX_SEARCHED: usize = 32;
 
 impl Body {
-    fn divides_wide(&self, id: NodeId) -> bool {
+    /// Whether it is a division of 64 bits by a variable.
+    pub fn divides_wide(&self, id: NodeId) -> bool {
         match self[id].op {
             Op::Divide(_) => self.width(id) == Some(64),
             Op::Vector(VectorOp::Binary(op)) => {

@@ -12,7 +12,7 @@ impl Diff {
         let ranks: FxHashMap<_, _> = self.created.iter().zip(0usize..).collect();
         let name = |id: &NodeId| match edited[*id].op {
             Op::Constant(value) => (0, value),
-            Op::Poison => (3, 0),
+            Op::Null => (3, 0),
             _ => ranks.get(id).map_or((1, id.index() as i128), |&rank| (2, rank as i128)),
         };
         let describe = |&id: &NodeId| {

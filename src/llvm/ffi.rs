@@ -11,6 +11,14 @@ use inkwell::values::{CallSiteValue, FunctionValue, GlobalValue, InstructionValu
 
 use super::value::{RawType, RawValue};
 
+/// No bytes for any other value.
+#[repr(C)]
+pub struct Variable {
+    pub bytes: u64,
+    pub alignment: u64,
+    pub is_written: bool,
+}
+
 /// One run of a pass on one function.
 #[repr(C)]
 pub struct Run([u8; 0]);
@@ -273,6 +281,7 @@ unsafe extern "C" {
 
     // versions.cpp
     pub safe fn gepsink_is_launch_constant(run: &Run, value: RawValue) -> bool;
+    pub safe fn gepsink_variable(run: &Run, value: RawValue) -> Variable;
     pub safe fn gepsink_can_be_copied(run: &Run) -> bool;
     pub safe fn gepsink_is_collective(value: RawValue) -> bool;
     pub safe fn gepsink_split_before<'a>(

@@ -6,7 +6,7 @@ use inkwell::intrinsics::Intrinsic;
 use inkwell::values::{InstructionValue, IntValue};
 
 use super::{Mirror, ffi};
-use crate::ir::{Guard, Oracle, Target};
+use crate::ir::{Body, Guard, NodeId, Oracle, Target};
 use crate::machine::{GENERAL_BLOCK, GENERAL_SUFFIX, ptx_limit};
 
 /// The lanes that reach it together get one answer (PTX ISA, `activemask` and `vote.sync`).
@@ -15,14 +15,29 @@ const PTX_VOTE: &str =
 /// The checkers, which follow one lane, know a vote by this name.
 const VOTE: &str = "gepsink.vote";
 
+/// AMDGPU moves the load of an argument's field down to its uses, but not once two versions use it. Then all would
+/// be live at once. So each version gets its own, which reads the same.
+pub fn sunk(mirror: &Mirror, edited: &Body) -> Vec<NodeId> {
+    let is_field = |id| edited.space(id).is_none() && mirror.is_launch_constant(id);
+    edited
+        .read_only_after_guard(&mirror.body, |id| mirror.target() == Target::Amdgpu && is_field(id))
+}
+
 /// Must run before any other edit. Returns the guard's branch, which still lacks its test.
-pub fn add_version<'a>(mirror: &Mirror<'a>, guard: &Guard) -> InstructionValue<'a> {
+pub fn add_version<'a>(
+    mirror: &Mirror<'a>,
+    guard: &Guard,
+    sunk: &[NodeId],
+) -> InstructionValue<'a> {
     let run = mirror.function.run;
-    let instruction = |id: crate::ir::NodeId| {
-        mirror.originals.values[id.index()].instruction().expect("it has a place")
-    };
+    let instruction =
+        |id: NodeId| mirror.originals.values[id.index()].instruction().expect("it has a place");
     let jump =
         ffi::gepsink_split_before(run, instruction(guard.place.before), "gepsink.guard".into());
+    for load in sunk.iter().map(|&id| instruction(id)) {
+        ffi::gepsink_prepare_to_move(run, load);
+        ffi::gepsink_move_before(load, instruction(guard.place.before));
+    }
     for moved in guard.moved.iter().map(|&id| instruction(id)) {
         ffi::gepsink_prepare_to_move(run, moved);
         ffi::gepsink_move_before(moved, jump);

@@ -58,6 +58,9 @@ impl Mirror<'_> {
             self.originals.blocks[guard.place.block.index()].set_name(NARROW_BLOCK);
         }
         write::apply(self, edited);
+        if let Some(threads) = edited.trial_threads {
+            self.function.set_attribute("amdgpu-flat-work-group-size", &format!("1,{threads}"));
+        }
 
         let function = self.originals.blocks[0].get_parent().expect("it is in the function");
         let blocks = function.get_basic_blocks();

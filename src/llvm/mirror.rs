@@ -10,7 +10,7 @@ use super::{Function, asm, ffi, write};
 
 use crate::gpu::{Bounds, Processor, Vendor};
 use crate::ir::{
-    BackEnd, Body, Declaration, Limit, LoopId, NodeId, Oracle, Stated, Target, Trips, TypeId,
+    BackEnd, Body, Declaration, Limit, LoopId, NodeId, Oracle, Role, Stated, Target, Trips, TypeId,
     low_bits,
 };
 use crate::remark::Remark;
@@ -172,6 +172,23 @@ impl Oracle for Mirror<'_> {
     fn elements(&self, node: NodeId) -> Option<Vec<Option<i128>>> {
         let value = self.originals.values.get(node.index())?;
         value.elements(self.body.types.vector(self.body[node].ty)?.1)
+    }
+
+    fn role(&self, node: NodeId) -> Option<Role> {
+        let value = *self.originals.values.get(node.index())?;
+        let ffi::Variable { bytes, alignment, is_written } =
+            ffi::gepsink_variable(self.function.run, value);
+        let name = ffi::gepsink_call_info(value).name;
+        let calls = |family: &[u8]| {
+            name.bytes().starts_with(family) && ffi::gepsink_call_info(value).is_intrinsic
+        };
+        match bytes {
+            1.. if value.is_argument() => Some(Role::Parameter { bytes, alignment, is_written }),
+            1.. => Some(Role::Variable(bytes)),
+            _ if calls(b"llvm.lifetime.") => Some(Role::Lifetime),
+            _ if calls(b"llvm.memcpy.p") => Some(Role::Copy),
+            _ => calls(b"llvm.memset.p").then_some(Role::Fill),
+        }
     }
 
     fn can_be_copied(&self) -> bool {

@@ -26,6 +26,8 @@ struct Writer<'a> {
     created: FxHashMap<NodeId, InstructionValue<'a>>,
     /// The guard's, and for each node whether it goes just before that.
     branch: Option<(InstructionValue<'a>, Vec<bool>)>,
+    /// The loads that have gone below it.
+    sunk: Vec<NodeId>,
 }
 
 /// inkwell has no `freeze`.
@@ -40,13 +42,21 @@ pub fn apply(mirror: &Mirror, edited: &Body) -> bool {
         return false;
     }
     let builder = mirror.function.context().create_builder();
-    let mut writer =
-        Writer { mirror, edited, builder, created: FxHashMap::default(), branch: None };
+    let mut writer = Writer {
+        mirror,
+        edited,
+        builder,
+        created: FxHashMap::default(),
+        branch: None,
+        sunk: guard::sunk(mirror, edited),
+    };
     writer.verify(&diff);
     assert!(!ffi::gepsink_must_fail(mirror.function.run), "-gepsink-fail-on names it");
 
-    writer.branch =
-        edited.guard.as_ref().map(|it| (guard::add_version(mirror, it), edited.before_guard()));
+    writer.branch = edited
+        .guard
+        .as_ref()
+        .map(|it| (guard::add_version(mirror, it, &writer.sunk), edited.before_guard()));
     let is_trap = |&&id: &&NodeId| edited[id].op == Op::TrapUnless;
     for &id in diff.created.iter().filter(|id| !is_trap(id)) {
         writer.create(id).expect(POSITIONED);
@@ -86,7 +96,9 @@ pub fn apply(mirror: &Mirror, edited: &Body) -> bool {
         let (instruction, value) = (writer.instruction(id), writer.value(id));
         ffi::gepsink_salvage_debug_info(instruction);
         // The only users left are about to be deleted too.
-        value.replace_uses(value.ty().poison());
+        if value.basic().is_some() {
+            value.replace_uses(value.ty().poison());
+        }
         instruction.erase_from_basic_block();
     }
     true
@@ -127,7 +139,9 @@ impl<'a> Writer<'a> {
         }
         let value = match self.edited[id].op {
             Op::Constant(value) => value,
-            Op::Poison => return self.ty(self.edited[id].ty).poison(),
+            Op::Null => {
+                return self.ty(self.edited[id].ty).basic().expect(VERIFIED).const_zero().into();
+            }
             Op::Tested { .. } => return self.value(self.edited.written(id)),
             _ => return self.created[&id].into(),
         };
@@ -154,7 +168,10 @@ impl<'a> Writer<'a> {
             return *branch;
         }
         // Moved instructions have left their places, and so have variables.
-        let mut later = (place.before.index()..).map(NodeId::new).map(|it| self.instruction(it));
+        let mut later = (place.before.index()..)
+            .map(NodeId::new)
+            .filter(|it| self.sunk.binary_search(it).is_err())
+            .map(|it| self.instruction(it));
         let stays =
             |it: &InstructionValue| place < guard.place || it.get_parent() != branch.get_parent();
         later.find(stays).expect("a terminator stays")
@@ -267,6 +284,11 @@ impl<'a> Writer<'a> {
             }
             (Op::Vector(_), &[VectorValue(vector), element, IntValue(index)]) => {
                 builder.build_insert_element(vector, element, index, "")?.into()
+            }
+            (Op::Read(alignment), &[PointerValue(pointer)]) => {
+                let load = RawValue::from(builder.build_load(ty, pointer, "")?);
+                load.instruction().expect("it is one").set_alignment(alignment).expect(VERIFIED);
+                load
             }
             (Op::Freeze, [value]) => freeze(builder, *value).into(),
             (Op::Barrier | Op::Opaque, &[value]) => {

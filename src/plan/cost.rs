@@ -23,6 +23,8 @@ pub struct Costs<'a> {
     pub body: &'a Body,
     /// Whether a node is a constant step that its users fold into their offsets.
     folded: Vec<bool>,
+    /// Whether a node is computed from more than the kernel's parameters. ptxas mostly keeps that in each lane.
+    is_derived: Vec<bool>,
     /// How often each loop's header runs in all.
     frequencies: Vec<u32>,
     least_frequencies: Vec<u32>,
@@ -67,9 +69,21 @@ impl<'a> Costs<'a> {
                 node.operands.iter().for_each(|operand| has_other_user[operand.index()] = true);
             }
         }
+        let mut is_derived = vec![false; body.len()];
+        for &id in order.iter().filter(|_| oracle.target() == Target::Nvptx) {
+            let node = &body[id];
+            is_derived[id.index()] = match node.op {
+                Op::Load => {
+                    !node.divergent && !oracle.is_launch_constant(body.moved_from(id).unwrap_or(id))
+                }
+                Op::Call(_) => true,
+                _ => node.operands.iter().any(|it| is_derived[it.index()]),
+            };
+        }
         Self {
             body,
             folded,
+            is_derived,
             frequencies: frequencies(body, oracle, ASSUMED_TRIPS),
             least_frequencies: frequencies(body, oracle, 1),
             narrowed: None,
@@ -115,10 +129,16 @@ impl<'a> Costs<'a> {
         }
     }
 
+    /// Whether each lane has a copy of a value.
+    pub fn is_in_lanes(&self, id: NodeId) -> bool {
+        self.body[id].divergent || self.is_derived[id.index()]
+    }
+
     /// The per-lane registers that a value takes while it is live.
     pub fn registers(&self, id: NodeId) -> u32 {
         let node = &self.body[id];
-        let is_scalar = !node.divergent && (self.body.width(id).is_some() || node.place.is_none());
+        let is_scalar =
+            !self.is_in_lanes(id) && (self.body.width(id).is_some() || node.place.is_none());
         if is_scalar && self.target != Target::Other
             || node.place.is_none() && node.op != Op::Argument
         {

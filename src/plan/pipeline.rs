@@ -47,7 +47,7 @@ impl<'a> Pipeline<'a> {
         }
         let (mut state, mut layout) = (StateId::new(0), Layout::empty());
         let is_allowed = |(_, rewrite): &(_, &Rewrite)| {
-            !(Aims::NARROW | Aims::GUARD | Aims::LEAN).contains(rewrite.aims)
+            !(Aims::NARROW | Aims::GUARD | Aims::LEAN | Aims::ARRAYS).contains(rewrite.aims)
                 || untouched.oracle.allows(Limit::Ranged, untouched.body.len())
         };
         let mut rewrites = recipe.rewrites().filter(is_allowed).peekable();

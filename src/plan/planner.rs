@@ -12,7 +12,7 @@ use super::pipeline::{Pipeline, StateId};
 use super::recipe::{Recipe, STOCK, Wanted};
 use super::rewrites::Aims;
 use super::stage::{Draft, Promises};
-use crate::ir::{Body, Diff, Oracle};
+use crate::ir::{Body, Diff, NodeId, Oracle};
 use crate::remark::Remark;
 
 /// The least saving, in percent, for which a promise is suggested.
@@ -32,6 +32,24 @@ pub struct Plan {
 impl Plan {
     pub fn has_guard(&self) -> bool {
         self.draft.body.guard.is_some()
+    }
+
+    /// Whether it takes a variable out of scratch, whose cost no estimate has.
+    pub fn frees_scratch(&self) -> bool {
+        self.draft.body.has_dropped()
+    }
+
+    /// Says how many divisions of 64 bits by a variable the lanes still run, outside any general version.
+    pub fn wide_divisions(&self) -> Option<Remark> {
+        let (body, needed) = (&self.draft.body, self.draft.body.needed());
+        let is_left =
+            |&id: &NodeId| needed[id.index()] && body[id].divergent && body.divides_wide(id);
+        let places: Vec<_> = body.ids().filter(is_left).map(|id| body.place(id).before).collect();
+        let message = format!(
+            "divisions of 64 bits that are left: {}; if their operands fit in 32 bits, use that type",
+            places.len()
+        );
+        places.iter().min().map(|&first| Remark::missed("WideDivision", Some(first), message))
     }
 }
 

@@ -36,6 +36,7 @@ const PLANS: &[(&str, Aims, u32)] = {
         ("narrow+guard+rows", GUARDED.union(ROWS), 0),
         ("narrow+rows+walk", Aims::NARROW.union(ROWS).union(Aims::WALK), 0),
         ("narrow+lean+rows", Aims::NARROW.union(Aims::LEAN).union(ROWS), 0),
+        ("narrow+rows+arrays", Aims::NARROW.union(ROWS).union(Aims::ARRAYS), 0),
     ]
 };
 

@@ -1,6 +1,7 @@
 //! Makes functions of two kinds. One is full of sibling accesses: one expression, with different
 //! constants. The other is like an ordinary kernel, with its ids, divisions and bounds tests.
 
+mod arrays;
 mod checked;
 mod choices;
 mod expression;

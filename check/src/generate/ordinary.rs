@@ -1,5 +1,6 @@
 //! Ordinary kernels: accesses at computed indices, behind bounds tests and in loops.
 
+use super::arrays::BYTES;
 use super::writer::{Value, Writer, integer};
 
 impl Writer<'_> {
@@ -13,9 +14,11 @@ impl Writer<'_> {
             return (parameters, "");
         };
         self.text += gpu.launch;
-        if is_kernel && self.choices.rarely(2) {
+        let has_struct = is_kernel && self.choices.rarely(2);
+        if has_struct {
             let (space, passed) = gpu.structs;
-            parameters += &format!("ptr addrspace({space}) {passed}([4 x i32]) align 4 %struct");
+            parameters +=
+                &format!("ptr addrspace({space}) {passed}([{BYTES} x i8]) align 4 %struct");
             let range = self.choices.pick(&["", ", !noundef !{}", ", !range !{i32 1, i32 5000}"]);
             self.line(format_args!(
                 "%member = getelementptr inbounds i8, ptr addrspace({space}) %struct, i64 8"
@@ -32,6 +35,9 @@ impl Writer<'_> {
             self.line(format_args!("%local = alloca [8 x i32], addrspace({space})"));
             self.line(format_args!("store volatile i32 %t, ptr addrspace({space}) %local"));
         }
+        if self.choices.rarely(5) {
+            self.declare_array(gpu.stack, has_struct.then_some(gpu.structs.0));
+        }
         (parameters, self.choices.pick(&gpu.bounds))
     }
 
@@ -41,6 +47,7 @@ impl Writer<'_> {
 
     pub fn ordinary(&mut self, depth: u32) {
         for _ in 0..3 {
+            self.private_accesses();
             match self.choices.below(if depth == 0 { 6 } else { 24 }) {
                 0..3 => self.arrays(),
                 3 => self.library(),
@@ -58,6 +65,7 @@ impl Writer<'_> {
                 break;
             }
         }
+        self.private_accesses();
     }
 
     fn library(&mut self) {

@@ -12,6 +12,7 @@ pub fn function(machine: &Machine, choices: &mut Choices, number: usize) -> Stri
         block: "%entry".to_owned(),
         scope: Vec::new(),
         names: 0,
+        array: None,
     };
     let mut spaces: Vec<_> = machine.spaces.iter().map(|entry| entry.0).collect();
     spaces.sort_unstable();

@@ -42,6 +42,8 @@ pub struct Writer<'a> {
     /// The values that dominate the end of the text.
     pub scope: Vec<Value>,
     pub names: usize,
+    /// The private array, and its address space.
+    pub array: Option<(&'static str, u32)>,
 }
 
 impl Writer<'_> {

@@ -32,6 +32,7 @@ use pairing::Pairing;
 pub use solver::Solver;
 
 use crate::ir::Function;
+use crate::trace::has_dropped_accesses;
 use crate::{guard, source};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -79,6 +80,9 @@ fn prove_version(
     after: &Function,
     solver: &mut Solver,
 ) -> Result<Vec<Finding>, String> {
+    if has_dropped_accesses(before, after) {
+        return Err("a variable has left memory".to_owned());
+    }
     let flow = Flow::new(after);
     let pairing = Pairing::new(before, after, &flow.order)?;
     Ok(Proof::run(before, after, flow, pairing, solver))

@@ -4,12 +4,16 @@ use smallvec::{SmallVec, smallvec};
 
 use super::inputs::{Inputs, is_in_range};
 use super::lane::{self, Lane};
+use super::variables::{self, Variables};
 use crate::guard::{self, Guard};
 use crate::ir::{Function, Id, Op, Type, Value};
 use crate::number::mask;
 
 /// A guard that comes later is taken not to be reached.
 const EVENTS_TO_A_GUARD: usize = 500;
+
+/// The address of each variable that is followed. Only its object tells it from another.
+const VARIABLES: u128 = 1 << 12;
 
 pub type Lanes = SmallVec<[Lane; 1]>;
 
@@ -49,6 +53,8 @@ pub struct Program<'a> {
     pub guard: Option<Guard>,
     /// Blocks that only trap, and that the original has not.
     new_traps: Vec<usize>,
+    /// The names of the variables whose contents are followed.
+    followed: Vec<String>,
 }
 
 impl<'a> Program<'a> {
@@ -59,10 +65,17 @@ impl<'a> Program<'a> {
             after.traps(block) && before.blocks.iter().all(|old| old.name != name)
         };
         let new_traps = (0..after.blocks.len()).filter(is_new_trap).collect();
-        [
-            Self { function: before, placed, is_rewritten: false, guard: None, new_traps: vec![] },
-            Self { function: after, placed, is_rewritten: true, guard, new_traps },
-        ]
+        let has_dropped = guard.is_none() && variables::has_dropped_accesses(before, after);
+        let followed = if has_dropped { variables::closed(before) } else { Vec::new() };
+        let original = Self {
+            function: before,
+            placed,
+            is_rewritten: false,
+            guard: None,
+            new_traps: vec![],
+            followed: followed.clone(),
+        };
+        [original, Self { function: after, placed, is_rewritten: true, guard, new_traps, followed }]
     }
 
     /// Whether a branch is one that the rewrite has added before a trap.
@@ -88,6 +101,7 @@ struct Machine<'a> {
     events: Vec<Event>,
     passes: Option<bool>,
     stops_at_guard: bool,
+    variables: Variables,
 }
 
 impl<'a> Machine<'a> {
@@ -102,8 +116,21 @@ impl<'a> Machine<'a> {
             events: Vec::new(),
             passes: None,
             stops_at_guard: false,
+            variables: Variables::default(),
         };
         (function.length()..function.values.len()).for_each(|id| machine.constant(id));
+        for (id, value) in function.values.iter().enumerate().filter(|it| it.1.extent > 0) {
+            if program.followed.contains(&value.name) {
+                let pointer = Lane {
+                    object: inputs.random(&value.name).u64(..) & !1,
+                    ..Lane::new(VARIABLES)
+                };
+                let position =
+                    if let Op::Argument(position) = value.op { Some(position) } else { None };
+                machine.variables.declare(pointer, value.extent, position);
+                machine.values[id] = smallvec![pointer];
+            }
+        }
         machine
     }
 
@@ -199,7 +226,31 @@ impl<'a> Machine<'a> {
                 .map(|lane| lane.bits.min(1 << 32) as usize)
         };
         let is_poison = |&id: &Id| self.values[id][0].poison;
+        let is_followed = |position: usize| self.variables.holds(operand(position)[0]);
         let mut result = match &value.op {
+            Op::Alloca if self.program.followed.contains(&value.name) => self.values[id].clone(),
+            // It may be narrower, but holds all of the variable.
+            Op::SpaceCast { .. } if is_followed(0) => operand(0).clone(),
+            &Op::Access { pointer: 0, bytes, .. } if is_followed(0) => {
+                self.variables.load(operand(0)[0], bytes, value.ty, self.inputs)?
+            }
+            &Op::Access { pointer: 1, bytes, .. } if is_followed(1) => {
+                let (pointer, ty) = (operand(1)[0], self.function.values[value.operands[0]].ty);
+                self.variables
+                    .store(pointer, bytes, &self.values[value.operands[0]], ty)
+                    .map(|()| Lanes::new())?
+            }
+            Op::Call(name)
+                if name.starts_with("llvm.lifetime.") && is_followed(value.operands.len() - 1) =>
+            {
+                Lanes::new()
+            }
+            Op::Call(name) if name.starts_with("llvm.mem") && is_followed(0) => {
+                let (both, count) = ([0, 1].map(|it| operand(it)[0]), index(2)? as u64);
+                self.variables
+                    .set(both, count, name.starts_with("llvm.memcpy."), self.inputs)
+                    .map(|()| Lanes::new())?
+            }
             _ if value.source.is_some() => {
                 let source =
                     value.source.as_ref().filter(|_| !value.operands.iter().any(is_poison));
@@ -279,7 +330,7 @@ fn lanes(ty: Type) -> usize {
 }
 
 /// GPUs are little-endian.
-fn bit_cast(source: &Lanes, from: Type, to: Type) -> Lanes {
+pub fn bit_cast(source: &Lanes, from: Type, to: Type) -> Lanes {
     let lane = |index: u32| {
         let (mut lane, start) = (Lane::new(0), index * to.width);
         for part in start / from.width..(start + to.width).div_ceil(from.width) {

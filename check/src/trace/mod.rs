@@ -5,6 +5,7 @@ mod inputs;
 mod lane;
 mod launch;
 mod machine;
+mod variables;
 
 use rustc_hash::FxHashMap;
 
@@ -13,6 +14,7 @@ use inputs::{Hints, Inputs};
 use lane::{Lane, Span};
 pub use launch::Launch;
 use machine::{End, Event, Program};
+pub use variables::has_dropped_accesses;
 
 use crate::ir::{Function, Op, Source};
 use crate::number::{mask, signed};

@@ -22,6 +22,8 @@ MODEL = (
     " gepsink tune measures."
 )
 OBSTACLES = {
+    "NeedsBound": "a launch bound would help",
+    "WideDivision": "a 64-bit division",
     "MayWrap": "an index may wrap",
     "MayBeLarge": "assume-small-buffers would help",
     "OffsetTooLarge": "offsets are too large",

@@ -31,7 +31,7 @@ fn explain(Task { function, parameters, .. }: &Task, decided: &mut Decided) {
         if was_for_trials(decision, parameters) {
             planning.planner.all();
         }
-        all = planning.missed();
+        all = planning.missed(decision);
     }
     all.extend(plan.draft.remarks.iter().cloned().chain(outcome));
     planning.planner.analysis.name_shapes(&mut all);

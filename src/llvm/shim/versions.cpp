@@ -77,6 +77,27 @@ bool gepsink_is_launch_constant(Run *R, Value *V) {
   return Size <= Bytes && Offset.ule(Bytes - Size);
 }
 
+struct Variable {
+  uint64_t Bytes, Alignment;
+  bool IsWritten;
+};
+
+// A static alloca, or an argument that is passed in memory.
+Variable gepsink_variable(Run *R, Value *V) {
+  const DataLayout &Layout = R->F.getParent()->getDataLayout();
+  if (auto *Own = dyn_cast<AllocaInst>(V)) {
+    auto Size = Own->getAllocationSize(Layout);
+    bool IsFixed = Own->isStaticAlloca() && Size && !Size->isScalable();
+    return {IsFixed ? Size->getFixedValue() : 0, Own->getAlign().value(), true};
+  }
+  auto *Parameter = dyn_cast<Argument>(V);
+  bool IsConstant = Parameter && constantBytes(Parameter, Layout) > 0;
+  if (!IsConstant && !(Parameter && Parameter->hasByValAttr()))
+    return {};
+  return {Layout.getTypeStoreSize(Parameter->getPointeeInMemoryValueType()),
+          Parameter->getParamAlign().valueOrOne().value(), !IsConstant};
+}
+
 // A token can't be told from its copy. A shader's arguments differ between
 // lanes, and its entry may have to set their mask.
 bool gepsink_can_be_copied(Run *R) {

@@ -52,7 +52,9 @@ impl Odds {
                 }
                 Part::Loop(inner) => {
                     let odds = Self::new(inner, flow, trips, busy);
-                    (odds.payload * inner.runs(trips), Some(odds))
+                    // Cycles alone must not add up to a payload, at fewer trips for one plan than for another.
+                    let runs = if odds.payload < LEAST { 1.0 } else { inner.runs(trips) };
+                    (odds.payload * runs, Some(odds))
                 }
                 Part::Nothing => (0.0, None),
             };

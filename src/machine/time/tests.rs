@@ -203,6 +203,16 @@ fn guarded_code_is_entered_by_a_busy_wave() {
 }
 
 #[test]
+fn a_loop_with_no_payload_is_entered_at_any_trips() {
+    let code = format!(
+        "s_cbranch_execz .LBB0_2 | .LBB0_1: | {ADD} | s_cbranch_scc1 .LBB0_1 | .LBB0_2: | s_endpgm"
+    );
+    let time = amd_in("gfx942", Scenario { busy: 0.5, ..WARM }, &code);
+    let chances = time.iter().zip(TRIPS).map(|(it, trips)| it[Vector] / f64::from(4 * trips.0));
+    assert!(chances.clone().all(|it| it > 0.99), "{:?}", Vec::from_iter(chances));
+}
+
+#[test]
 fn two_sides_share_a_busy_wave_by_their_payloads() {
     let sides = format!(
         "s_cbranch_scc1 .LBB0_1 | {LOAD} | {ADD} | s_endpgm | .LBB0_1: | {LOAD} | {LOAD} | {LOAD} | s_endpgm"

@@ -22,7 +22,7 @@ use crate::remark::Remark;
 /// Rows that are no neighbours, and differ by more terms, are no cheaper as a chain.
 const MAX_STRIDE_TERMS: usize = 2;
 
-/// Splits a family into one chain and single groups.
+/// Splits a family into chains and single groups.
 pub fn gather<'g>(decomposer: &Decomposer, family: &[&'g Group]) -> Vec<Rows<'g>> {
     let body = decomposer.body;
     if family.len() < MIN_ROWS || family[0].members[0].access.needs_in_bounds(decomposer.oracle) {
@@ -45,7 +45,7 @@ pub fn gather<'g>(decomposer: &Decomposer, family: &[&'g Group]) -> Vec<Rows<'g>
     if linked.len() < MIN_ROWS {
         return Rows::singly(body, family);
     }
-    std::iter::once(all.narrowed(body, &linked)).chain(Rows::singly(body, &single)).collect()
+    std::iter::once(all.narrowed(body, &linked)).chain(gather(decomposer, &single)).collect()
 }
 
 /// For each row, a value that is its form without `lane`, plus the offset beside it.

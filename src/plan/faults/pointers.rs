@@ -37,9 +37,15 @@ fn needs(sight: &Sight, access: NodeId, pointer: NodeId) -> Needs {
     let (body, llvm) = (sight.body, sight.oracle.back_end().llvm);
     let (mut needs, space) = (Needs::empty(), body.space(pointer));
     let may_be_scalar = matches!(space, Some(space::GLOBAL | space::CONSTANT | space::FLAT));
-    if may_be_scalar && body[access].op == Op::Load && !body[pointer].divergent {
-        let raised = body.alignments.get(&access).copied();
-        let alignment = raised
+    if may_be_scalar
+        && matches!(body[access].op, Op::Load | Op::Read(_))
+        && !body[pointer].divergent
+    {
+        let own = match body[access].op {
+            Op::Read(alignment) => Some(alignment.into()),
+            _ => body.alignments.get(&access).copied(),
+        };
+        let alignment = own
             .unwrap_or_else(|| sight.oracle.alignment(body.moved_from(access).unwrap_or(access)));
         needs.set(Needs::EVEN, alignment >= 2);
         needs.set(Needs::WORDS, alignment >= 4);
@@ -53,7 +59,8 @@ fn needs(sight: &Sight, access: NodeId, pointer: NodeId) -> Needs {
 pub fn protect(sight: &Sight, shield: &mut Shield) -> Result<(), Refusal> {
     let body = sight.body;
     let mut all = vec![Needs::empty(); body.len()];
-    let accesses = sight.with_op(|op| matches!(op, Op::Load | Op::Store | Op::Atomic));
+    let accesses =
+        sight.with_op(|op| matches!(op, Op::Load | Op::Read(_) | Op::Store | Op::Atomic));
     let pointer = |id: NodeId| body[id].operands[usize::from(body[id].op == Op::Store)];
     let mut pending: Vec<_> =
         accesses.map(|id| (pointer(id), needs(sight, id, pointer(id)))).collect();

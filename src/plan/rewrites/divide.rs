@@ -248,7 +248,9 @@ impl Budget {
         let [usual_load, least_load] = [(self.usual, usual), (self.least, least)]
             .map(|it| it.0.with(is_scalar, SETUP, SAVED * it.1));
         let pays = SAVED * usual >= SETUP
-            || is_scalar && usual_load.busiest() < self.usual.vector + STOCK_SETUP;
+            || is_scalar
+                && self.allowed.is_some()
+                && usual_load.busiest() < self.usual.vector + STOCK_SETUP;
         let is_allowed = |load: Load, spared| {
             self.allowed.is_some_and(|it| load.busiest() <= it.max(self.least.busiest()) + spared)
         };

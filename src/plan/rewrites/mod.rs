@@ -3,6 +3,7 @@
 //! A rewrite takes any body with its facts, and gives one that refines it. So whichever of them a plan
 //! runs, it refines the function.
 
+mod arrays;
 mod casts;
 mod checks;
 mod consecutive;
@@ -43,6 +44,7 @@ bitflags::bitflags! {
         const FLAGS = 1 << 9;
         const WALK = 1 << 10;
         const LEAN = 1 << 11;
+ const ARRAYS = 1 << 12;
     }
 }
 
@@ -74,6 +76,7 @@ use Action::{Edit, Lower, Priced, Waive};
 
 pub const PIPELINE: &[Rewrite] = &[
     row("unpromised", Aims::UNPROMISED, Waive, "without the promise"),
+    row("arrays", Aims::ARRAYS, Edit(arrays::hold), "keep arrays in registers"),
     row("lanes", Aims::NARROW.union(Aims::ONCE), Edit(lanes::mark), ""),
     row("vectors", Aims::NARROW, Edit(vectors::split), ""),
     row("shifts", Aims::NARROW, Edit(shifts::respell), ""),

@@ -6,7 +6,7 @@ use rustc_hash::FxBuildHasher;
 
 use crate::emit::cross_lane::Exposed;
 use crate::emit::{Copier, Use};
-use crate::ir::{Body, Limit, LoopId, NodeId, Oracle, Place};
+use crate::ir::{Limit, LoopId, NodeId, Oracle, Place};
 use crate::plan::cost::Costs;
 use crate::plan::cut::{Choice, cheapest};
 use crate::plan::estimate::{estimate, hoisted_places};
@@ -52,9 +52,10 @@ pub fn recompute(stage: &Stage, price: u32) -> Draft {
         let order = body.schedule(&body.needed());
         let costs = Costs::new(body, oracle, &order);
         let hoisted = hoisted_places(&costs, &order);
-        let candidates = candidates(body, oracle, &exposed, &order, &hoisted, cycle);
+        let candidates = candidates(&costs, oracle, &exposed, &order, &hoisted, cycle);
         let chosen = choose(&costs, &candidates, cycle, price);
-        let mut copier = Copier { body, hoisted: &hoisted, cycle };
+        let in_lanes: Vec<_> = body.ids().map(|id| costs.is_in_lanes(id)).collect();
+        let mut copier = Copier { body, hoisted: &hoisted, in_lanes: &in_lanes, cycle };
         let mut count = 0;
         for side in [IN_LOOP, AFTER_LOOP] {
             let values: Vec<_> =
@@ -73,14 +74,14 @@ pub fn recompute(stage: &Stage, price: u32) -> Draft {
 
 /// Users come before their operands.
 fn candidates(
-    body: &Body,
+    costs: &Costs,
     oracle: &dyn Oracle,
     exposed: &Exposed,
     order: &[NodeId],
     places: &[Option<Place>],
     id: LoopId,
 ) -> Invariants {
-    let cycle = &body.cfg[id];
+    let (body, cycle) = (costs.body, &costs.body.cfg[id]);
     let is_invariant =
         |value: NodeId| places[value.index()].is_none_or(|place| place.block < cycle.header);
     // What an inner loop's enclosing loop keeps live has been decided.
@@ -88,8 +89,9 @@ fn candidates(
         place.block >= cycle.header
             && cycle.parent.is_none_or(|outer| body.cfg[outer].contains(place.block))
     };
-    let is_wanted =
-        |value: NodeId| is_invariant(value) && body[value].divergent && body.width(value).is_some();
+    let is_wanted = |value: NodeId| {
+        is_invariant(value) && costs.is_in_lanes(value) && body.width(value).is_some()
+    };
 
     let mut found = Invariants::default();
     for &user in order.iter().filter(|&&user| !is_invariant(user)) {

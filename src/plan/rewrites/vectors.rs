@@ -170,7 +170,7 @@ impl Splitter<'_> {
             Op::Phi => body.after(id).expect("it was chosen for that"),
             _ => body.place(id),
         };
-        (0..).zip(elements).fold(body.poison(ty), |vector, (index, &element)| {
+        (0..).zip(elements).fold(body.null(ty), |vector, (index, &element)| {
             let position = body.constant(NARROW, index);
             body.add(Op::Vector(VectorOp::Insert), ty, &[vector, element, position], place)
         })

@@ -58,8 +58,10 @@ pub fn lean(stage: &Stage) -> Draft {
 }
 
 fn make(stage: &Stage, is_lean: bool) -> Draft {
+    let Stage { body, oracle, .. } = *stage;
+    // The general version would miss the stores that are dropped.
     let can_guard =
-        stage.body.guard.is_none() && stage.oracle.is_kernel() && stage.oracle.can_be_copied();
+        body.guard.is_none() && !body.has_dropped() && oracle.is_kernel() && oracle.can_be_copied();
     let guarded =
         can_guard.then(|| stage.after(freeze_sizes(stage), |it| choose(it, is_lean))).flatten();
     guarded.unwrap_or_else(|| stage.body.clone().into())
