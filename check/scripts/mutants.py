@@ -168,7 +168,7 @@ MUTANTS = {
         f"{REWRITES}/shifts.rs", "constant >> NARROW", "constant / (1 << 32)", GUARDED
     ),
     "twice-the-divisor-wraps-once": Mutant(
-        f"{REWRITES}/wraps.rs", "BelowTwice, 2, -1)", "BelowTwice, 2, 0)", GUARDED
+        f"{REWRITES}/wraps.rs", "least, (2, -1))", "least, (2, 0))", GUARDED
     ),
     "a-negative-value-is-below": Mutant(
         "src/facts/relation.rs", " if !signed || range.min >= 0", "", GUARDED

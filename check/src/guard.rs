@@ -4,7 +4,7 @@
 
 use std::collections::VecDeque;
 
-use crate::ir::{Block, Function, Id, Kind, Op, Source};
+use crate::ir::{Block, Function, Id, Kind, Op, Source, Value};
 
 /// Ends the names in the general version.
 const SUFFIX: &str = ".general";
@@ -90,9 +90,17 @@ impl Guard {
 /// behind its operands and behind every effect, so this is the same function whatever the rewrite has done.
 pub fn with_loads_moved(before: &Function, after: &Function) -> Function {
     let tested = find(before, after).map(|guard| after.blocks[guard.block].instructions.clone());
+    let is_assumption =
+        |value: &&Value| matches!(&value.op, Op::Call(name) if name == "llvm.assume");
+    let assumed =
+        tested.iter().flat_map(|it| &after.values[it.clone()]).filter(is_assumption).count();
     let is_fixed = |id: Id| {
-        let value = &before.values[id];
-        value.has_effect || matches!(value.op, Op::Phi(_) | Op::Branch | Op::Switch(_))
+        let (value, start) =
+            (&before.values[id], before.blocks[before.block_of(id)].instructions.start);
+        // These have no names, but as many as stand before the guard are the first of their block.
+        let stays = is_assumption(&value)
+            && before.values[start..id].iter().filter(is_assumption).count() < assumed;
+        stays || value.has_effect || matches!(value.op, Op::Phi(_) | Op::Branch | Op::Switch(_))
     };
     let order = |block: &Block| {
         let (all, mut order) = (Vec::from_iter(block.instructions.clone()), Vec::new());

@@ -76,10 +76,13 @@ impl Body {
         let is_above = |id: NodeId| {
             self.place(id) < guard.place && self.dominates(self.place(id), guard.place)
         };
+        // The general version copies a load with its old address, which must stay.
+        let is_as_before =
+            |id: NodeId| self[id].op == Op::Load && self[id].operands == original[id].operands;
         original
             .ids()
             .filter(|&id| {
-                self[id].op == Op::Load && is_above(id) && !is_early[id.index()] && is_wanted(id)
+                is_as_before(id) && is_above(id) && !is_early[id.index()] && is_wanted(id)
             })
             .collect()
     }

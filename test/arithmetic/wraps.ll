@@ -45,6 +45,20 @@ done:
   ret void
 }
 
+; CHECK-LABEL: @farther(
+; CHECK-COUNT-2: @llvm.umin
+; CHECK: %three = urem
+define void @farther(ptr addrspace(1) %p, ptr addrspace(1) %q, i32 %i, i32 %n) #0 {
+  %x = urem i32 %i, %n
+  %x2 = add i32 %x, 2
+  %two = urem i32 %x2, %n
+  store i32 %two, ptr addrspace(1) %p
+  %x3 = add i32 %x, 3
+  %three = urem i32 %x3, %n
+  store i32 %three, ptr addrspace(1) %q
+  ret void
+}
+
 ; CHECK-LABEL: @probe(
 ; CHECK: urem i32 %hash,
 ; CHECK: loop:

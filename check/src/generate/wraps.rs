@@ -22,6 +22,8 @@ impl Writer<'_> {
                     &["x", "2"],
                     &["n", "-x"],
                     &["-2", "n"],
+                    &["3"],
+                    &["n", "-3"],
                 ]) {
                     sum = match *term {
                         "n" => this.operation("add", width, &sum, &size),

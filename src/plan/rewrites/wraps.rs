@@ -9,6 +9,8 @@
 //! The dividend is a sum of the divisor, of values below that, and of others with known ranges. Say that as
 //! integers they come to between 0 and `2n - 1`, for every divisor `n` from 1 on. The dividend is that sum
 //! or has wrapped to less, so its quotient is whether it reaches `n`. If not, `t - n` wraps to more than `t`.
+//! A neighbour that is two away has such bounds only from `n = 2` on. But by 1 every remainder is `n - 1`, so
+//! it is enough to take no more than that.
 //!
 //! LLVM moves a probe's remainder to the top of its loop, where the first dividend may be anything. Then
 //! only that one is divided, before the loop, and each later remainder is found where its dividend is.
@@ -27,6 +29,8 @@ enum Reach {
     Below,
     ToTheDivisor,
     BelowTwice,
+    /// The same, unless the divisor is 1.
+    MostlyBelowTwice,
 }
 
 pub fn compare(stage: &Stage) -> Draft {
@@ -48,6 +52,7 @@ pub fn compare(stage: &Stage) -> Draft {
             Some(reach) if is_remainder => {
                 remainder(&mut builder, [dividend, divisor], reach, place)
             }
+            Some(Reach::MostlyBelowTwice) => id,
             Some(_) => {
                 let reaches = builder.compare(
                     Predicate::GreaterOrEqual { signed: false },
@@ -86,11 +91,17 @@ fn reach(stage: &Stage, dividend: NodeId, divisor: NodeId, place: Place) -> Opti
         bounds = [0, 1].map(|it| (bounds[it].0 + own[it].0, bounds[it].1 + own[it].1));
     }
     let least = as_unsigned(facts.at(divisor, place), width).min.max(1);
-    let is_natural = |(times, constant): (i128, i128)| times >= 0 && times * least + constant >= 0;
-    let is_at_most = |times, constant| is_natural((times - bounds[1].0, constant - bounds[1].1));
-    let all = [(Reach::Below, 1, -1), (Reach::ToTheDivisor, 1, 0), (Reach::BelowTwice, 2, -1)];
-    let found = all.into_iter().find(|&(_, times, constant)| is_at_most(times, constant));
-    found.filter(|_| is_natural(bounds[0])).map(|it| it.0)
+    let holds = |least: i128, (times, constant): (i128, i128)| {
+        let margins = [bounds[0], (times - bounds[1].0, constant - bounds[1].1)];
+        margins.iter().all(|&(times, constant)| times >= 0 && times * least + constant >= 0)
+    };
+    let all = [
+        (Reach::Below, least, (1, -1)),
+        (Reach::ToTheDivisor, least, (1, 0)),
+        (Reach::BelowTwice, least, (2, -1)),
+        (Reach::MostlyBelowTwice, 2, (2, -1)),
+    ];
+    all.into_iter().find(|it| holds(it.1, it.2)).map(|it| it.0)
 }
 
 fn remainder(
@@ -105,6 +116,11 @@ fn remainder(
         Reach::BelowTwice => {
             let less = builder.binary(Binary::Sub, dividend, divisor, place);
             builder.binary(Binary::UMin, dividend, less, place)
+        }
+        Reach::MostlyBelowTwice => {
+            let usual = remainder(builder, [dividend, divisor], Reach::BelowTwice, place);
+            let most = builder.shift(divisor, -1, place);
+            builder.binary(Binary::UMin, usual, most, place)
         }
     }
 }
