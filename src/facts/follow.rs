@@ -13,7 +13,10 @@ impl Facts<'_> {
     /// Those of an edit of this body.
     pub fn follow(&self, edited: Body) -> Self {
         // Through branches, a guard tells of values that no edit has touched.
-        let keeps = edited.guard == self.body.guard;
+        let (was_early, is_early) = (self.body.before_guard(), edited.before_guard());
+        // What was known of a node may rest on the guard that it now runs before.
+        let keeps = edited.guard == self.body.guard
+            && was_early.iter().zip(&is_early).all(|(was, is)| was >= is);
         self.of_edit(edited, keeps)
     }
 

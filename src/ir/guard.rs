@@ -6,8 +6,8 @@ use super::{BlockId, Body, Flags, NodeId, Op, Place};
 /// of all that follows in the untouched function does, the *general version*.
 ///
 /// It passes only if the operand of each `Op::Tested` is in [0, 2^bits), or in the range as large around
-/// zero for a signed one. Those nodes have the guard's place, and so has each that is `Flags::MOVED`. They run before
-/// the branch, with what they are computed from. So that must be harmless even where a test fails.
+/// zero for a signed one. Those nodes have the guard's place, and so has each that is `Flags::MOVED`. They run
+/// before the branch, with what they are computed from. So that must be harmless even where a test fails.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Guard {
     pub place: Place,

@@ -26,7 +26,8 @@ pub enum Shape {
         width: u32,
         length: u32,
     },
-    /// Floats, other vectors and everything else that address arithmetic does not look into.
+    Float,
+    /// Other vectors, and everything else that address arithmetic does not look into.
     Other,
 }
 

@@ -5,12 +5,18 @@ use crate::ir::Target;
 /// It may if all its labels and declarations are its own. In PTX those within braces are (PTX ISA,
 /// 11.1), but a variable there that is no register would be two. On AMDGPU only labels that are numbers are.
 pub fn defines_nothing_outside(text: &str, target: Target) -> bool {
+    // The braces of an operand, as in `${0:c}`, are no block's.
+    let mut parts = text.split("${");
+    let first = parts.next().unwrap_or_default().to_owned();
+    let text = parts.fold(first, |text, it| text + "$x" + it.split_once('}').map_or(it, |it| it.1));
     let mut depth = 0u32;
     for piece in text.split_inclusive(['\n', ';', '{', '}']) {
         // A label may have a statement behind it.
         for statement in piece.replace("::", "").split_inclusive(':') {
             let mut words = statement.trim_end_matches([':', ';', '{', '}']).split_whitespace();
-            let Some(first) = words.next() else { continue };
+            let Some(first) = words.next().or(statement.ends_with(':').then_some("$x")) else {
+                continue;
+            };
             let is_label = statement.ends_with(':') && words.next().is_none();
             let is_own = match target {
                 Target::Nvptx if is_label => depth > 0,
@@ -53,7 +59,7 @@ mod tests {
         }
         for text in [
             "here:",
-            "here : bra here;",
+            "here : bra here;", "mark_${0:c}: ret;",
             "add.u32 $0, $0, 1; here: ret;",
             ".reg .b32 t;",
             "{ ret; } .reg .b32 t;",
@@ -70,10 +76,10 @@ mod tests {
     #[test]
     fn amdgpu_may_define_only_numbered_labels() {
         let texts =
-            ["1: ds_read_b32 $0, $1 offset:16\ns_branch 1b", "here:", ".macro m", "{ here: }"];
+            ["1: ds_read_b32 $0, $1 offset:16\ns_branch 1b", "here:", ".macro m", "{ here: }", "mark_${0:c}:"];
         assert_eq!(
             texts.map(|it| defines_nothing_outside(it, Target::Amdgpu)),
-            [true, false, false, false]
+            [true, false, false, false, false]
         );
     }
 }

@@ -56,6 +56,7 @@ impl<'a> TypeReader<'a> {
                     _ => Shape::Other,
                 }
             }
+            Some(BasicTypeEnum::FloatType(_)) => Shape::Float,
             Some(BasicTypeEnum::VectorType(vector)) => match vector.get_element_type() {
                 BasicTypeEnum::IntType(element) if element.get_bit_width() <= MAX_WIDTH => {
                     Shape::Vector { width: element.get_bit_width(), length: vector.get_size() }

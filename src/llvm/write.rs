@@ -167,14 +167,19 @@ impl<'a> Writer<'a> {
         if is_before[id.index()] || place == guard.place && edited[id].op == Op::Phi {
             return *branch;
         }
+        let later = (place.before.index()..).map(NodeId::new);
+        if place < guard.place {
+            let first = later
+                .clone()
+                .find(|it| self.sunk.binary_search(it).is_err())
+                .expect("a terminator stays");
+            return if first == guard.place.before { *branch } else { self.instruction(first) };
+        }
         // Moved instructions have left their places, and so have variables.
-        let mut later = (place.before.index()..)
-            .map(NodeId::new)
-            .filter(|it| self.sunk.binary_search(it).is_err())
-            .map(|it| self.instruction(it));
-        let stays =
-            |it: &InstructionValue| place < guard.place || it.get_parent() != branch.get_parent();
-        later.find(stays).expect("a terminator stays")
+        later
+            .map(|it| self.instruction(it))
+            .find(|it| it.get_parent() != branch.get_parent())
+            .expect("a terminator stays")
     }
 
     /// Gives the guard's branch its condition.

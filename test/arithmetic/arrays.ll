@@ -63,6 +63,18 @@ define amdgpu_kernel void @half_a_slot(ptr addrspace(1) %p, ptr addrspace(4) byr
   ret void
 }
 
+; CHECK-LABEL: @shorter_than_its_slot(
+; CHECK: %y = load <3 x half>
+define void @shorter_than_its_slot(ptr addrspace(1) %p, i32 noundef %d, <3 x half> %a, <3 x half> %b) #0 {
+  %at = alloca [14 x i8], align 8, addrspace(5)
+  store <3 x half> %a, ptr addrspace(5) %at
+  %to = getelementptr inbounds i64, ptr addrspace(5) %at, i32 %d
+  store <3 x half> %b, ptr addrspace(5) %to
+  %y = load <3 x half>, ptr addrspace(5) %at
+  store <3 x half> %y, ptr addrspace(1) %p
+  ret void
+}
+
 declare void @llvm.memcpy.p5.p4.i32(ptr addrspace(5), ptr addrspace(4), i32, i1)
 
 attributes #0 = { "target-cpu"="gfx942" }

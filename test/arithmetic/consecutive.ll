@@ -30,4 +30,20 @@ define void @may_wrap(ptr addrspace(1) %p, ptr addrspace(1) %q, i32 %i, i32 %n) 
   ret void
 }
 
+; CHECK-LABEL: @exact(
+; CHECK: %q0 = udiv i32
+; CHECK-NOT: udiv
+define void @exact(ptr addrspace(1) %p, ptr addrspace(1) %o, i32 noundef %n) #0 {
+entry:
+  %i = and i32 %n, 255
+  %q0 = udiv exact i32 %i, %n
+  %first = icmp eq i32 %i, 0
+  %s = select i1 %first, i32 %q0, i32 7
+  store i32 %s, ptr addrspace(1) %o
+  %i1 = add i32 %i, 1
+  %q1 = udiv i32 %i1, %n
+  store i32 %q1, ptr addrspace(1) %p
+  ret void
+}
+
 attributes #0 = { "target-cpu"="gfx942" }

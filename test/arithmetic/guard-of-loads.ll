@@ -53,6 +53,45 @@ entry:
   ret void
 }
 
+; A wave's lanes agree on their row, but a block's don't.
+; CHECK-LABEL: @by_waves(
+; CHECK-NOT: workitem.id.y
+; CHECK: entry:
+define amdgpu_kernel void @by_waves(ptr addrspace(1) %p, i64 noundef %pitch) #0 "amdgpu-flat-work-group-size"="256,256" !reqd_work_group_size !{i32 64, i32 4, i32 1} {
+entry:
+  %x = call i32 @llvm.amdgcn.workitem.id.x()
+  %y = call i32 @llvm.amdgcn.workitem.id.y()
+  %i = zext i32 %x to i64
+  %j = zext i32 %y to i64
+  %width = mul i64 %j, %pitch
+  %w = add i64 %width, 1
+  %row = sdiv i64 %i, %w
+  call void @llvm.amdgcn.s.barrier()
+  store i64 %row, ptr addrspace(1) %p
+  ret void
+}
+
+; Both versions see the one choice.
+; CHECK-LABEL: @two_freezes(
+; CHECK: %b = freeze i32 %a
+; CHECK: gepsink.general:
+define amdgpu_kernel void @two_freezes(ptr addrspace(1) %p, ptr addrspace(1) %view, ptr addrspace(1) %o) #0 {
+entry:
+  %lane = call i32 @llvm.amdgcn.workitem.id.x()
+  %i = zext i32 %lane to i64
+  %x = shl i32 1, %lane
+  %a = freeze i32 %x
+  %b = freeze i32 %x
+  store volatile i32 %a, ptr addrspace(1) %o
+  store volatile i32 %b, ptr addrspace(1) %o
+  %width = load i64, ptr addrspace(1) %view
+  %row = sdiv i64 %i, %width
+  store i64 %row, ptr addrspace(1) %p
+  store i32 %b, ptr addrspace(1) %view
+  ret void
+}
+
+declare i32 @llvm.amdgcn.workitem.id.y()
 declare i32 @llvm.amdgcn.workitem.id.x()
 declare void @llvm.amdgcn.s.barrier()
 

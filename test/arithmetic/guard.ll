@@ -115,6 +115,29 @@ done:
   ret void
 }
 
+; The range holds only where the call runs.
+; CHECK-LABEL: @range_of_one_branch(
+; CHECK-NOT: workgroup.id
+; CHECK: then:
+define amdgpu_kernel void @range_of_one_branch(ptr addrspace(1) %p, i64 noundef %n, i1 noundef %few) #0 {
+entry:
+  %lane = call i32 @llvm.amdgcn.workitem.id.x()
+  %i = zext i32 %lane to i64
+  %q = sdiv i64 %i, %n
+  store i64 %q, ptr addrspace(1) %p
+  br i1 %few, label %then, label %end
+then:
+  %b = call noundef i32 @llvm.amdgcn.workgroup.id.x(), !range !{i32 0, i32 64}
+  %bb = zext i32 %b to i64
+  %w = mul i64 %bb, %n
+  %r = sdiv i64 %i, %w
+  store i64 %r, ptr addrspace(1) %p
+  br label %end
+end:
+  ret void
+}
+
+declare i32 @llvm.amdgcn.workgroup.id.x()
 declare i32 @llvm.amdgcn.workitem.id.x()
 
 attributes #0 = { "target-cpu"="gfx942" }

@@ -29,4 +29,30 @@ define i32 @long_shift(i32 noundef %a, i32 noundef %b) #0 {
   ret i32 %frozen
 }
 
+; The switch shows only that this trip's value is defined.
+; CHECK-LABEL: @earlier_trip(
+; CHECK: %f = freeze i32 %old
+define amdgpu_kernel void @earlier_trip(ptr addrspace(1) %p, i32 %a) #0 {
+entry:
+  br label %head
+head:
+  %old = phi i32 [ 0, %entry ], [ %x, %latch ]
+  %second = phi i1 [ false, %entry ], [ true, %latch ]
+  %by = phi i32 [ 40, %entry ], [ 1, %latch ]
+  %x = shl i32 1, %by
+  br i1 %second, label %test, label %latch
+test:
+  switch i32 %x, label %use [ i32 5, label %end ]
+use:
+  %f = freeze i32 %old
+  %low = and i32 %f, 4
+  %at = getelementptr i8, ptr addrspace(1) %p, i32 %low
+  store i32 1, ptr addrspace(1) %at
+  br label %end
+latch:
+  br label %head
+end:
+  ret void
+}
+
 attributes #0 = { "target-cpu"="gfx942" }

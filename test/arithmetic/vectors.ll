@@ -29,4 +29,41 @@ define void @data(ptr addrspace(1) %p, <2 x i64> %a) #0 {
   ret void
 }
 
+; CHECK-LABEL: @undef_element(
+; CHECK: [[ANY:%.*]] = freeze i32 undef
+; CHECK: urem i32 [[ANY]], %n
+define void @undef_element(ptr addrspace(1) %p, <4 x i32> %a, i32 noundef %n) #0 {
+  %v = insertelement <4 x i32> %a, i32 undef, i32 0
+  %d0 = insertelement <4 x i32> poison, i32 %n, i32 0
+  %d = shufflevector <4 x i32> %d0, <4 x i32> poison, <4 x i32> zeroinitializer
+  %r = urem <4 x i32> %v, %d
+  store <4 x i32> %r, ptr addrspace(1) %p
+  ret void
+}
+
+; CHECK-LABEL: @too_wide(
+; CHECK-COUNT-2: udiv i64
+; CHECK: to <2 x i256>
+define amdgpu_kernel void @too_wide(ptr addrspace(1) %p, <2 x i64> %a, <2 x i64> %b) #0 {
+  %q = udiv <2 x i64> %a, %b
+  %w = zext <2 x i64> %q to <2 x i256>
+  store <2 x i256> %w, ptr addrspace(1) %p
+  ret void
+}
+
+; CHECK-LABEL: @unreachable_edge(
+; CHECK-COUNT-2: phi i32
+define amdgpu_kernel void @unreachable_edge(ptr addrspace(1) %p, <2 x i32> %a, <2 x i32> %b) #0 {
+entry:
+  br label %m
+dead:
+  %d = add <2 x i32> %a, %b
+  br label %m
+m:
+  %v = phi <2 x i32> [ %a, %entry ], [ %d, %dead ]
+  %q = udiv <2 x i32> %v, %b
+  store <2 x i32> %q, ptr addrspace(1) %p
+  ret void
+}
+
 attributes #0 = { "target-cpu"="gfx942" }

@@ -78,4 +78,28 @@ done:
   ret void
 }
 
+; CHECK-LABEL: @starts_from_an_invoke(
+; CHECK: %r = urem
+define void @starts_from_an_invoke(ptr addrspace(1) %p, i32 noundef %n) #0 personality ptr @pers {
+entry:
+  %h = invoke i32 @f() to label %loop unwind label %pad
+loop:
+  %i = phi i32 [ %h, %entry ], [ %next, %loop ]
+  %r = urem i32 %i, %n
+  %at = getelementptr i32, ptr addrspace(1) %p, i32 %r
+  %v = load i32, ptr addrspace(1) %at
+  %next = add i32 %r, 1
+  %c = icmp eq i32 %v, 0
+  br i1 %c, label %end, label %loop
+end:
+  store i32 %r, ptr addrspace(1) %p
+  ret void
+pad:
+  %l = landingpad { ptr, i32 } cleanup
+  ret void
+}
+
+declare i32 @f()
+declare i32 @pers(...)
+
 attributes #0 = { "target-cpu"="gfx942" }

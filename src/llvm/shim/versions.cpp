@@ -110,13 +110,22 @@ bool gepsink_can_be_copied(Run *R) {
          });
 }
 
-// The call of an intrinsic may keep the mark of a function that it stands for.
-// Threads that wait for each other in memory need the result of an atomic or a
-// volatile access.
+// The call of an intrinsic that can run anywhere may keep the mark of a
+// function that it stands for. NVPTX's matrix instructions lack theirs, though
+// all lanes of a warp must run the same one (PTX ISA, "aligned"). Threads that
+// wait for each other in memory need the result of an atomic or a volatile
+// access.
 bool gepsink_is_collective(Value *V) {
-  if (auto *Intrinsic = dyn_cast<IntrinsicInst>(V))
-    return Intrinsic->getCalledFunction()->isConvergent() ||
-           Intrinsic->isVolatile();
+  if (auto *Intrinsic = dyn_cast<IntrinsicInst>(V)) {
+    Function *Callee = Intrinsic->getCalledFunction();
+    auto IsNamed = [&](StringRef Part) {
+      return Callee->getName().contains(Part);
+    };
+    StringRef Parts[] = {"mma", "matrix", "tcgen05", "sync", "bar", "fence"};
+    return Callee->isConvergent() || Intrinsic->isVolatile() ||
+           (Callee->isTargetIntrinsic() && !Callee->isSpeculatable() &&
+            (Intrinsic->isConvergent() || any_of(Parts, IsNamed)));
+  }
   auto *I = dyn_cast<Instruction>(V);
   return I && (isa<CallBase, FenceInst>(I) || I->isVolatile() ||
                (I->isAtomic() && !I->use_empty()));

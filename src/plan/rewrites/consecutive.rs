@@ -8,7 +8,7 @@
 //!
 //! Let a dividend be 0 or 1 more than an earlier one, with no wrap. The earlier remainder is below the
 //! divisor, so with that step it is at most the divisor, and carries only if it is the same. The earlier
-//! division has run by then, and its dividend is not poison unless the later one is.
+//! division has run by then, and its dividend is not poison unless the later one is. It loses any `exact`.
 
 use rustc_hash::FxHashMap;
 
@@ -108,6 +108,7 @@ impl Counting<'_> {
             if node.op == Op::Divide(Binary::URem) {
                 return [builder.divide(Binary::UDiv, dividend, divisor, place), divided.division];
             }
+            builder.body.drop_flags(divided.division);
             let after = self.stage.body.after(divided.division).expect("it is no terminator");
             let product = builder.binary(Binary::Mul, divided.division, divisor, after);
             [divided.division, builder.binary(Binary::Sub, dividend, product, after)]

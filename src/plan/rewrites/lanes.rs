@@ -2,14 +2,15 @@
 //! it see.
 //!
 //! On NVPTX, LLVM takes a block's number and size to differ between lanes, and also every load through a
-//! generic pointer, since that may point to each lane's own memory. The extents and strides of a view are such loads, so no two rows would seem a
-//! uniform distance apart. But a pointer that a kernel is given, or finds through one, is to memory that
-//! all lanes share. Only costs and the choice of a vote rest on that there.
+//! generic pointer, since that may point to each lane's own memory. The extents and strides of a view are such
+//! loads, so no two rows would seem a uniform distance apart. But a pointer that a kernel is given, or finds
+//! through one, is to memory that all lanes share, unless it is a struct that the kernel writes. Only costs and
+//! the choice of a vote rest on that there.
 //!
 //! In OpenCL, a call of `llvm.fabs` or the like may keep the `convergent` of the function that it stands
 //! for. It reads no other lane for all that.
 
-use crate::ir::{Flags, Op, Target};
+use crate::ir::{Flags, Op, Role, Target};
 use crate::plan::stage::{Draft, Stage};
 
 pub fn mark(stage: &Stage) -> Draft {
@@ -19,7 +20,11 @@ pub fn mark(stage: &Stage) -> Draft {
         .filter(|&id| body[id].flags.contains(Flags::GENERIC))
         .for_each(|id| edited.set_lanewise(id));
     // Whether a pointer may be to a variable of the function's.
-    let mut is_own = vec![false; body.len()];
+    let is_written = |id| {
+        body[id].op == Op::Argument
+            && matches!(oracle.role(id), Some(Role::Parameter { is_written: true, .. }))
+    };
+    let mut is_own: Vec<_> = body.ids().map(is_written).collect();
     for id in stage.facts.order.iter().copied() {
         let (node, block) = (&body[id], body.place(id).block);
         is_own[id.index()] = match node.op {

@@ -6,8 +6,8 @@
 //!   %k = ashr %t, 32                           %k = sext %n to i64
 //! ```
 //!
-//! The low word of `%s` is zero, so nothing carries out of it, and the high word of `%t` is the low word of `%j + 1`. A mask that keeps the low word of `%j` becomes a `zext` of
-//! `%w`, so that a test of it tells of `%k` too.
+//! The low word of `%s` is zero, so nothing carries out of it, and the high word of `%t` is the low word of
+//! `%j + 1`. A mask that keeps the low word of `%j` becomes a `zext` of `%w`, so that a test of it tells of `%k` too.
 
 use rustc_hash::FxHashSet;
 

@@ -7,10 +7,11 @@
 //!   %q = udiv %f, %n                  %q = udiv %i, %n
 //! ```
 //!
-//! With no flags, arithmetic on values that are not poison is not poison either, nor is a phi of such. Where the old value
-//! was, the `freeze` could have given any number, and so the one that is now computed.
+//! With no flags, arithmetic on values that are not poison is not poison either, nor is a phi of such. Where the
+//! old value was, the `freeze` could have given any number, and so the one that is now computed.
 //!
-//! Of several that stay and have one operand, each can give what the first does.
+//! Of several that stay and have one operand, each can give what the first does. It takes that as its operand,
+//! in case a guard's general version still reads it.
 
 use indexmap::IndexMap;
 
@@ -46,15 +47,24 @@ fn with_leaves(stage: &Stage, may_freeze: impl Fn(NodeId) -> bool) -> Body {
     let is_freeze = |&id: &NodeId| body[id].op == Op::Freeze && body.space(id).is_none();
     for freeze in stage.facts.order.iter().copied().filter(is_freeze) {
         let (value, place) = (body[freeze].operands[0], body.place(freeze));
-        let is_defined = |id| {
-            matches!(body[id].op, Op::Constant(_) | Op::Freeze | Op::Tested { .. })
-                || oracle.is_defined(id, place.before)
-                || is_tested_phi(body, oracle, id)
-        };
-        let Some(inputs) = inputs(body, value, is_defined, &may_freeze) else {
+        // What a branch above the `freeze` shows of a value says nothing of an earlier trip's, which a phi holds.
+        let found = [false, true].into_iter().find_map(|passes_phis| {
+            let is_defined = |id: NodeId| {
+                let at = body[id].place.filter(|_| passes_phis).unwrap_or(place);
+                matches!(body[id].op, Op::Constant(_) | Op::Freeze | Op::Tested { .. })
+                    || oracle.is_defined(id, at.before)
+                    || is_tested_phi(body, oracle, id)
+            };
+            inputs(body, value, is_defined, &may_freeze, passes_phis)
+        });
+        let Some(inputs) = found else {
             let first = *firsts.entry(value).or_insert(freeze);
-            if body.dominates(body.place(first), place) {
+            if first != freeze
+                && body.dominates(body.place(first), place)
+                && body.is_available(first, place)
+            {
                 edits.replace(freeze, first);
+                edits.set_operand(freeze, 0, first);
             }
             continue;
         };
@@ -94,6 +104,7 @@ fn inputs(
     value: NodeId,
     is_defined: impl Fn(NodeId) -> bool,
     may_freeze: impl Fn(NodeId) -> bool,
+    passes_phis: bool,
 ) -> Option<Vec<NodeId>> {
     let (mut found, mut pending) = (Vec::new(), vec![value]);
     while let Some(id) = pending.pop() {
@@ -103,7 +114,9 @@ fn inputs(
             found.push(id);
             continue;
         }
-        let is_plain = body.is_total(id) || matches!(body[id].op, Op::Divide(_) | Op::Phi);
+        let is_plain = body.is_total(id)
+            || matches!(body[id].op, Op::Divide(_))
+            || passes_phis && body[id].op == Op::Phi;
         if !is_plain || found.len() >= MAX_INPUTS {
             return None;
         }

@@ -7,8 +7,8 @@
 //! ```
 //!
 //! An operation on vectors is that on each element, flags and all, and a division is undefined if that of
-//! any element is. So each new one has the old one's place and flags. An element that is `undef` or
-//! poison becomes zero. Whatever still reads a whole vector gets one that is put together again.
+//! any element is. So each new one has the old one's place and flags. An element of a constant
+//! that is `undef` or poison becomes zero. Whatever still reads a whole vector gets one that is put together again.
 
 use rustc_hash::FxHashMap;
 
@@ -28,13 +28,14 @@ struct Splitter<'a> {
     elements: FxHashMap<NodeId, Vec<NodeId>>,
     /// Those that were taken out of any other.
     extracted: FxHashMap<(NodeId, u32), NodeId>,
+    frozen: FxHashMap<(NodeId, Place), NodeId>,
 }
 
 pub fn split(stage: &Stage) -> Draft {
     let (body, chosen) = (stage.body, chosen(stage));
-    let (elements, extracted) = Default::default();
+    let (elements, extracted, frozen) = Default::default();
     let (mut it, mut edits) =
-        (Splitter { stage, body: body.clone(), elements, extracted }, Edits::default());
+        (Splitter { stage, body: body.clone(), elements, extracted, frozen }, Edits::default());
     for &id in &chosen {
         match body.types.vector(body[id].ty) {
             Some((width, length)) => {
@@ -48,11 +49,18 @@ pub fn split(stage: &Stage) -> Draft {
         let Some(elements) = it.elements.get(&id).cloned() else { continue };
         for (index, &phi) in (0..).zip(&elements).filter(|_| body[id].op == Op::Phi) {
             for (edge, &input) in body[id].operands.iter().enumerate() {
-                let input = it.element(input, index);
-                it.body.set_operand(phi, edge, input);
+                if body.cfg[body.place_of_use(id, edge).block].is_reachable() {
+                    let input = it.element(input, index);
+                    it.body.set_operand(phi, edge, input);
+                }
             }
         }
-        edits.replace(id, it.joined(id, &elements));
+        let joined = it.joined(id, &elements);
+        edits.replace(id, joined);
+        // A guard's general version may still read it, and must see the same choice.
+        if body[id].op == Op::Vector(VectorOp::Freeze) {
+            edits.set_operand(id, 0, joined);
+        }
     }
     let remarks = stage.remark("Split", &chosen, "operations on vectors that are taken apart");
     Draft { body: edits.apply(it.body), remarks }
@@ -64,7 +72,7 @@ fn chosen(stage: &Stage) -> Vec<NodeId> {
     let body = stage.body;
     let is_short = |id: NodeId| match body.types.vector(body[id].ty) {
         Some((width, length)) => [1, NARROW, WIDE].contains(&width) && length <= MAX_LENGTH,
-        None => matches!(body[id].op, Op::Vector(_)),
+        None => body[id].op == Op::Vector(VectorOp::Extract) && body.width(id).is_some(),
     };
     let has_places = |&id: &NodeId| body.after(id).is_some();
     let can_split = |&id: &NodeId| {
@@ -121,6 +129,18 @@ impl Splitter<'_> {
         element
     }
 
+    /// Each use of a literal `undef` may see another value, so all read one `freeze` of it.
+    fn scalar(&mut self, value: NodeId, place: Place) -> NodeId {
+        if self.body[value].op != Op::Other || self.body[value].place.is_some() {
+            return value;
+        }
+        let (body, ty) = (&mut self.body, self.stage.body[value].ty);
+        *self
+            .frozen
+            .entry((value, place))
+            .or_insert_with(|| body.add(Op::Freeze, ty, &[value], place))
+    }
+
     /// One element of a vector that is split.
     fn compute(&mut self, id: NodeId, index: u32, width: u32) -> NodeId {
         let (node, place) = (&self.stage.body[id], self.stage.body.place(id));
@@ -130,7 +150,9 @@ impl Splitter<'_> {
             Op::Vector(VectorOp::Compare(how)) => Op::Compare(how),
             Op::Vector(VectorOp::Select) => Op::Select,
             Op::Vector(VectorOp::Freeze) => Op::Freeze,
-            Op::Vector(VectorOp::Insert) if self.position(id) == index => return node.operands[1],
+            Op::Vector(VectorOp::Insert) if self.position(id) == index => {
+                return self.scalar(node.operands[1], place);
+            }
             Op::Vector(VectorOp::Insert) => return self.element(node.operands[0], index),
             Op::Vector(_) => {
                 let mask = self.stage.oracle.elements(id).expect("a shuffle has one");
@@ -148,9 +170,10 @@ impl Splitter<'_> {
         let mut operands = node.operands.clone();
         for operand in &mut operands {
             // A select may have one condition for all.
-            if self.body.width(*operand).is_none() {
-                *operand = self.element(*operand, index);
-            }
+            *operand = match self.body.width(*operand) {
+                Some(_) => self.scalar(*operand, place),
+                None => self.element(*operand, index),
+            };
         }
         let op = match op.division() {
             Some(op) if self.body.constant_value(operands[1]).is_none_or(|it| it <= 0) => {

@@ -138,7 +138,8 @@ fn carried(stage: &Stage, builder: &mut Builder, id: NodeId) -> Option<NodeId> {
         && body.place(phi).block == header
         && body.is_available(divisor, entry);
     let [start, next] = is_first.then(|| ends(body, phi, &body.cfg[cycle]))??;
-    let reach = reach(stage, next, divisor, latch).filter(|_| next != latch.before)?;
+    let reach = reach(stage, next, divisor, latch)
+        .filter(|_| next != latch.before && start != entry.before)?;
 
     let new = builder.body.add_phi_beside(phi, stage.width(phi));
     let positive = builder.positive(divisor, entry);

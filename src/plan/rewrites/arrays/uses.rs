@@ -111,10 +111,9 @@ fn offset(stage: &Stage, mut pointer: NodeId) -> Option<(NodeId, Offset)> {
 fn access(stage: &Stage, user: NodeId, [pointer, data]: [NodeId; 2], size: i128) -> Option<Use> {
     let (body, ty, (_, offset)) = (stage.body, stage.body[data].ty, offset(stage, pointer)?);
     let bytes = i128::from(body.types[ty].bytes.filter(|it| (1..=8).contains(it))?);
-    let is_plain = match body.types[ty].shape {
-        Shape::Integer(width) => i128::from(width) == 8 * bytes,
-        ref shape => matches!(shape, Shape::Pointer { .. } | Shape::Other),
-    };
+    // Any other type may have fewer bytes than it takes in an array.
+    let is_plain = body.types[ty].shape == Shape::Float
+        || body.types.width(ty).map(i128::from) == Some(8 * bytes);
     // Each use of undef may see another value.
     let is_undef =
         body[data].op == Op::Other && body[data].place.is_none() && body.width(data).is_some();

@@ -52,6 +52,8 @@ struct Traits {
     /// The first place to which it can be moved.
     ready: Option<Place>,
     is_agreed: bool,
+    /// It is computed from a `freeze` that the function had.
+    is_chosen: bool,
     least: i128,
     /// It may well be negative, since a variable is subtracted in it.
     subtracts: bool,
@@ -70,7 +72,7 @@ fn is_timeless(stage: &Stage, id: NodeId) -> bool {
 }
 
 /// A load that lanes agree on may go up in its block, past all that has no effect. It runs there whenever
-/// it would have, and no write comes between.
+/// it would have, and no write comes between. So may a call with a range, which may hold only where it runs.
 fn traits(stage: &Stage) -> Vec<Traits> {
     let (body, entry) = (stage.body, stage.body.start_of(BlockId::new(0)));
     let mut all = vec![Traits::default(); body.len()];
@@ -85,10 +87,19 @@ fn traits(stage: &Stage) -> Vec<Traits> {
         let after = |first| operands().try_fold(first, |last: Place, it| Some(last.max(it.ready?)));
         let is_computed = node.op.is_arithmetic() || node.op == Op::Freeze;
         let has_effect = node.flags.contains(Flags::HAS_EFFECT);
-        let is_plain_load = node.op == Op::Load && !node.divergent && !has_effect;
+        // A copy of a `freeze` may choose otherwise than the general version's does.
+        let is_chosen = operands().any(|it| it.is_chosen)
+            || node.op == Op::Freeze
+                && matches!(body[body.place(id).before].op, Op::Freeze | Op::Vector(_));
+        let is_plain_load = node.op == Op::Load && !node.divergent && !has_effect && !is_chosen;
+        // A thread's id may be the same in a wave, but is not in a block.
+        let is_shared = !node.divergent && node.op != Op::Call(Callee::ThreadId);
         let (ready, is_agreed) = match node.place {
             None => (Some(entry), true),
-            _ if is_timeless(stage, id) => (Some(entry), !node.divergent),
+            _ if is_timeless(stage, id) && node.flags.contains(Flags::ANNOTATED) => {
+                (quiet, is_shared)
+            }
+            _ if is_timeless(stage, id) => (Some(entry), is_shared),
             _ if is_computed => (after(entry), operands().all(|it| it.is_agreed)),
             _ if is_plain_load => (
                 quiet.and_then(after),
@@ -108,7 +119,14 @@ fn traits(stage: &Stage) -> Vec<Traits> {
             _ => is_computed && operands().any(|it| it.subtracts),
         };
         let least = if stage.facts.is_ranged(id) { least_of(stage, id, &all) } else { 0 };
-        all[id.index()] = Traits { ready, is_agreed, least, subtracts, ..Traits::default() };
+        all[id.index()] = Traits {
+            ready,
+            is_agreed,
+            is_chosen: is_chosen && is_computed,
+            least,
+            subtracts,
+            ..Traits::default()
+        };
     }
     stage.order.iter().rev().for_each(|&user| note_uses(stage, user, &mut all));
     all
