@@ -102,6 +102,10 @@ pub fn with_loads_moved(before: &Function, after: &Function) -> Function {
             && before.values[start..id].iter().filter(is_assumption).count() < assumed;
         stays || value.has_effect || matches!(value.op, Op::Phi(_) | Op::Branch | Op::Switch(_))
     };
+    let is_event = |value: &Value| {
+        value.source.is_none()
+            && matches!(value.op, Op::Access { .. } | Op::Call(_) | Op::Other { .. })
+    };
     let order = |block: &Block| {
         let (all, mut order) = (Vec::from_iter(block.instructions.clone()), Vec::new());
         for quiet in all.chunk_by(|&a, &b| !is_fixed(a) && !is_fixed(b)) {
@@ -109,12 +113,13 @@ pub fn with_loads_moved(before: &Function, after: &Function) -> Function {
             let named = |new: Id| {
                 quiet.iter().find(|&&old| before.values[old].name == after.values[new].name)
             };
-            let is_anchor = |&new: &Id| {
-                let value = &after.values[new];
-                value.source.is_none() && !value.name.is_empty() && !after.is_arithmetic(new)
-            };
+            let is_anchor =
+                |&new: &Id| is_event(&after.values[new]) && !after.values[new].name.is_empty();
             let mut placed = indexmap::IndexSet::new();
             for &first in tested.clone().into_iter().flatten().filter(is_anchor).filter_map(named) {
+                // It passes no arithmetic that it need not, since that may be undefined behaviour.
+                let is_passed = |id: &&Id| placed.contains(*id) || !is_event(&before.values[**id]);
+                placed.extend(Vec::from_iter(quiet.iter().take_while(is_passed)));
                 let mut inputs = before.ancestors(first, is_quiet);
                 inputs.sort_unstable();
                 placed.extend(inputs.into_iter().filter(|&id| is_quiet(id)));

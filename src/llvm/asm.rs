@@ -59,7 +59,8 @@ mod tests {
         }
         for text in [
             "here:",
-            "here : bra here;", "mark_${0:c}: ret;",
+            "here : bra here;",
+            "mark_${0:c}: ret;",
             "add.u32 $0, $0, 1; here: ret;",
             ".reg .b32 t;",
             "{ ret; } .reg .b32 t;",
@@ -75,8 +76,13 @@ mod tests {
 
     #[test]
     fn amdgpu_may_define_only_numbered_labels() {
-        let texts =
-            ["1: ds_read_b32 $0, $1 offset:16\ns_branch 1b", "here:", ".macro m", "{ here: }", "mark_${0:c}:"];
+        let texts = [
+            "1: ds_read_b32 $0, $1 offset:16\ns_branch 1b",
+            "here:",
+            ".macro m",
+            "{ here: }",
+            "mark_${0:c}:",
+        ];
         assert_eq!(
             texts.map(|it| defines_nothing_outside(it, Target::Amdgpu)),
             [true, false, false, false, false]

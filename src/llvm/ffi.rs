@@ -296,6 +296,7 @@ unsafe extern "C" {
         suffix: Text,
         name: Text,
     ) -> InstructionValue<'a>;
+    pub safe fn gepsink_sink_into_general(branch: InstructionValue);
     pub safe fn gepsink_mark_convergent(call: CallSiteValue);
     pub safe fn gepsink_can_merge_calls(a: InstructionValue, b: InstructionValue) -> bool;
     pub safe fn gepsink_trap_unless(

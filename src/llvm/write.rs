@@ -101,6 +101,7 @@ pub fn apply(mirror: &Mirror, edited: &Body) -> bool {
         }
         instruction.erase_from_basic_block();
     }
+    writer.branch.iter().for_each(|it| ffi::gepsink_sink_into_general(it.0));
     true
 }
 

@@ -25,6 +25,25 @@ entry:
   ret void
 }
 
+; What only the general version reads of the code before the guard is computed there.
+; CHECK-LABEL: @narrowed_before(
+; CHECK: udiv i32
+; CHECK-NOT: udiv i64
+; CHECK: gepsink.general:
+; CHECK: %first = udiv i64
+define amdgpu_kernel void @narrowed_before(ptr addrspace(1) %p, ptr addrspace(1) %view, i32 %n) #0 {
+entry:
+  %lane = call i32 @llvm.amdgcn.workitem.id.x()
+  %i = zext i32 %lane to i64
+  %length = zext i32 %n to i64
+  %first = udiv i64 %i, %length
+  store i64 0, ptr addrspace(1) %p
+  %width = load i64, ptr addrspace(1) %view
+  %row = sdiv i64 %first, %width
+  store i64 %row, ptr addrspace(1) %p
+  ret void
+}
+
 ; Waves may load different values, and would then wait at different barriers.
 ; CHECK-LABEL: @before_a_barrier(
 ; CHECK-NOT: gepsink

@@ -197,6 +197,28 @@ Instruction *gepsink_add_version(Instruction *Jump, Text Suffix, Text Name) {
   return Branch;
 }
 
+// Moves the arithmetic that only the general version still reads into that.
+void gepsink_sink_into_general(Instruction *Branch) {
+  BasicBlock *General = Branch->getSuccessor(0);
+  SmallPtrSet<BasicBlock *, 32> Inside(df_begin(General), df_end(General));
+  auto IsInside = [&](User *U) {
+    return Inside.contains(cast<Instruction>(U)->getParent());
+  };
+  SmallVector<Value *> Pending;
+  for (Instruction &I : instructions(General->getParent()))
+    if (IsInside(&I))
+      append_range(Pending, I.operands());
+  while (!Pending.empty()) {
+    auto *I = dyn_cast<Instruction>(Pending.pop_back_val());
+    if (isa_and_nonnull<BinaryOperator, CastInst, CmpInst, SelectInst,
+                        GetElementPtrInst>(I) &&
+        !IsInside(I) && all_of(I->users(), IsInside)) {
+      I->moveBefore(*General, General->begin());
+      append_range(Pending, I->operands());
+    }
+  }
+}
+
 void gepsink_mark_convergent(CallInst *Call) { Call->setConvergent(); }
 
 // Whether either of two calls can stand for both. Attributes are compared.

@@ -3,9 +3,9 @@
 //! What the test needs and comes later is *raised*: it moves up to the guard, for all its uses, and
 //! computes there what it did. `candidates.rs` says what can. Nothing that is raised rests on the test.
 //!
-//! A size is computed once more, with no flags and from frozen values, so the test is not poison. That is
-//! the size wherever the size is not poison, so it can stand for it. It may be computed from other tested
-//! values, as if they were small: where one is not, the guard fails whatever the rest comes to.
+//! A size is frozen, or on NVPTX computed once more with no flags and from frozen values. So the test is not
+//! poison. That is the size wherever the size is not poison, so it can stand for it. It may be computed from other
+//! tested values, as if they were small: where one is not, the guard fails whatever the rest comes to.
 
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
@@ -16,7 +16,7 @@ use super::candidates::Subject;
 use super::neighbours::Neighbours;
 use crate::emit::Edits;
 use crate::facts::NARROW;
-use crate::ir::{Binary, Body, Flags, Guard, NodeId, Op, Place};
+use crate::ir::{Binary, Body, Flags, Guard, NodeId, Op, Place, Target};
 use crate::plan::stage::Stage;
 
 /// What lies deeper in a size is raised and frozen.
@@ -122,7 +122,11 @@ impl Tester<'_> {
     }
 
     fn solid(&mut self, id: NodeId) -> NodeId {
-        self.solid_within(id, MAX_DEPTH)
+        // AMD's scalar unit has time for a whole product, which the general version then need not repeat.
+        self.solid_within(
+            id,
+            if self.stage.oracle.target() == Target::Amdgpu { 0 } else { MAX_DEPTH },
+        )
     }
 
     fn solid_within(&mut self, id: NodeId, depth: u32) -> NodeId {
