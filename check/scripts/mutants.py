@@ -254,6 +254,12 @@ MUTANTS = {
     "25-bits-are-short": Mutant(
         f"{REWRITES}/short.rs", "max: MASK }", "max: MASK + 1 }", GUARDED
     ),
+    "a-stride-may-have-33-bits": Mutant(
+        f"{REWRITES}/strides.rs", "fits(NARROW, f", "fits(NARROW + 1, f", GUARDED
+    ),
+    "all-policies-are-alike": Mutant(
+        "src/llvm/asm.rs", '"evict_last" => Some(1)', '"evict_last" => Some(0)', GUARDED
+    ),
     "a-hidden-counter-keeps-its-start": Mutant(
         f"{REWRITES}/once.rs",
         "body[phi].ty, &[phi], place",

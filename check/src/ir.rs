@@ -137,6 +137,8 @@ pub enum Source {
     },
     /// The address of a static `alloca`, by its position among them.
     Variable(usize),
+    /// A cache policy, by the asm that makes it from no input.
+    Policy(String),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

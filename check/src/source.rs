@@ -98,9 +98,20 @@ fn is_only_read(function: &Function, argument: Id) -> bool {
     true
 }
 
+/// Whether an asm does no more than clear its output and write a policy there (PTX ISA, `createpolicy`).
+fn makes_a_policy(code: &str) -> bool {
+    let mut statements =
+        code.split_terminator(';').map(str::trim).filter(|&it| it != "mov.u64 $0, 0x0");
+    let is_one = |it: &str| it.starts_with("createpolicy.") && it.matches('$').count() == 1;
+    statements.next().is_some_and(is_one) && statements.next().is_none()
+}
+
 fn of_call(name: &str) -> Option<Source> {
     if [IMPLICIT_ARGUMENTS, DISPATCH_PACKET].contains(&name) {
         return Some(Source::Segment(name.to_owned()));
+    }
+    if makes_a_policy(name) {
+        return Some(Source::Policy(name.to_owned()));
     }
     let (stem, axis) = name.strip_prefix("llvm.")?.rsplit_once('.')?;
     let axis = ["x", "y", "z"].iter().position(|&known| known == axis)?;

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use crate::address::TermId;
 use crate::facts::Facts;
-use crate::ir::{Binary, Body, Cast, NodeId, Op, Place, Predicate, TypeId, wrap};
+use crate::ir::{Binary, Body, Cast, NodeId, Op, Place, Predicate, Target, TypeId, wrap};
 
 /// Only so many equal instructions are tried for one that dominates, the latest first.
 const MAX_TWINS: usize = 8;
@@ -129,6 +129,17 @@ impl<'a> Builder<'a> {
         };
         let ty = self.body.types.integer(width);
         self.make(Op::Cast(cast), ty, &[value], place)
+    }
+
+    /// Extends a word for a product of twice its width. Instruction selection sees one block at a time, and
+    /// NVPTX's multiplies in full unless it sees the extension there.
+    pub fn factor(&mut self, word: NodeId, signed: bool, place: Place) -> NodeId {
+        let width = 2 * self.width(word);
+        if self.facts.oracle.target() != Target::Nvptx || self.hoisted(place, &[word]) == place {
+            return self.resize(word, width, signed, place);
+        }
+        let ty = self.body.types.integer(width);
+        self.body.add(Op::Cast(if signed { Cast::SExt } else { Cast::ZExt }), ty, &[word], place)
     }
 
     pub fn scale(&mut self, value: NodeId, factor: i128, place: Place) -> NodeId {

@@ -72,6 +72,8 @@ pub enum Callee {
     Buffer,
     /// Makes a resource from a pointer, a stride, a size and format bits.
     MakeBuffer,
+    /// Inline asm that only makes a cache policy. Those of one number make the same.
+    Policy(u8),
     /// A thread's place in its block.
     ThreadId,
     Assume,
@@ -164,6 +166,7 @@ impl Op {
                 self,
                 Phi | Barrier | Opaque | Freeze | Divide(_) | Vector(_) | Read(_) | Dropped
             )
+            || matches!(self, Call(Callee::Policy(_)))
     }
 
     /// Which of the four divisions it is, whatever its divisor.

@@ -1,8 +1,19 @@
-//! Whether a function may hold two copies of an inline asm.
+//! What the text of an inline asm tells.
 
 use crate::ir::Target;
 
-/// It may if all its labels and declarations are its own. In PTX those within braces are (PTX ISA,
+/// The eviction priority, as a number, if it is exactly what Triton writes to make a cache policy.
+pub fn policy(text: &str) -> Option<u8> {
+    let statement = text.strip_prefix("mov.u64 $0, 0x0;").unwrap_or(text).trim();
+    let priority = statement.strip_prefix("createpolicy.fractional.L2::")?;
+    match priority.strip_suffix(".b64 $0, 1.0;")? {
+        "evict_first" => Some(0),
+        "evict_last" => Some(1),
+        _ => None,
+    }
+}
+
+/// Whether a function may hold two copies of it. It may if all its labels and declarations are its own. In PTX those within braces are (PTX ISA,
 /// 11.1), but a variable there that is no register would be two. On AMDGPU only labels that are numbers are.
 pub fn defines_nothing_outside(text: &str, target: Target) -> bool {
     // The braces of an operand, as in `${0:c}`, are no block's.
@@ -45,6 +56,16 @@ pub fn defines_nothing_outside(text: &str, target: Target) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_policy_is_one_statement_for_all_accesses() {
+        let made =
+            |rest| policy(&format!("mov.u64 $0, 0x0;\n\tcreatepolicy.fractional.L2::{rest}"));
+        assert_eq!(made("evict_first.b64 $0, 1.0;"), Some(0));
+        assert_eq!(made("evict_last.b64 $0, 1.0;"), Some(1));
+        assert_eq!(made("evict_last.b64 $0, 0.5;"), None);
+        assert_eq!(made("evict_last.b64 $0, 1.0; bar.sync 0;"), None);
+    }
 
     #[test]
     fn ptx_may_define_only_within_its_braces() {

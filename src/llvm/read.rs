@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::blocks::Blocks;
 use super::types::TypeReader;
 use super::value::{RawType, RawValue, incoming_blocks, successors};
-use super::{Function, ffi, opcodes};
+use super::{Function, asm, ffi, opcodes};
 use crate::ir::{
     Binary, BlockId, Body, Callee, Cfg, Flags, Node, NodeId, Op, Place, Shape, Target, TypeId,
     VectorOp,
@@ -280,6 +280,12 @@ impl<'a> BodyReader<'a> {
         }
         let is_asm =
             RawValue::from(call).operands().next_back().is_some_and(RawValue::is_inline_asm);
+        if is_asm
+            && call.count_arguments() == 0
+            && let Some(priority) = asm::policy(&ffi::gepsink_call_info(call.into()).name.to_text())
+        {
+            return Some(Op::Call(Callee::Policy(priority)));
+        }
         if is_asm || ffi::gepsink_is_memory_intrinsic(call) {
             return Some(Op::Call(Callee::Accessor));
         }

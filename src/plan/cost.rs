@@ -18,6 +18,8 @@ const DIVISION: u32 = 12;
 const SIGNS: u32 = 7;
 /// Those of one that can't take the back end's short way.
 const LONG_DIVISION: u32 = 100;
+/// Those that ptxas gives a `createpolicy`.
+const POLICY: u32 = 5;
 
 pub struct Costs<'a> {
     pub body: &'a Body,
@@ -200,6 +202,7 @@ impl<'a> Costs<'a> {
             _ if self.is_folded(id) || is_masked(&id) || self.narrowed.is_some_and(is_known) => 0,
             (Op::Phi | Op::Freeze | Op::Barrier | Op::Opaque | Op::Call(Callee::Debug), _) => 0,
             (Op::Cast(Cast::ZExt | Cast::Trunc | Cast::AddressSpace), _) => 0,
+            (Op::Call(Callee::Policy(_)), _) => POLICY,
             (op, _) if op.division().is_some() => {
                 let (words, has_sign) = self.operands(id);
                 let is_constant = matches!(op, Op::Binary(_));

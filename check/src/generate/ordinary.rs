@@ -69,13 +69,14 @@ impl Writer<'_> {
     }
 
     fn library(&mut self) {
-        match self.choices.below(9) {
+        match self.choices.below(10) {
             0 | 1 => self.stencil(),
             2 => self.border(),
             3 => self.consecutive(),
             4 => self.vectors(),
             5 | 6 => self.periodic(),
             7 => self.probe(),
+            8 => self.row(),
             _ => self.barrier(),
         }
     }

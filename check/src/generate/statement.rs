@@ -181,9 +181,15 @@ impl Writer<'_> {
             9 => format!(
                 "call void @llvm.memset.p{space}.i32({ty} {address}, i8 0, i32 %n, i1 false)"
             ),
-            10 => format!(
-                "call void asm sideeffect \"st.global.b32 [ $0 + 0 ], 0;\", \"l\"({ty} {address})"
-            ),
+            10 => {
+                let priority = ["first", "last"][address.len() % 2];
+                format!(
+                    "{name} = call i64 asm sideeffect \
+                     \"createpolicy.fractional.L2::evict_{priority}.b64 $0, 1.0;\", \"=l\"()\n  \
+                     call void asm sideeffect \"st.global.L2::cache_hint.b32 [ $0 + 0 ], 0, $1;\", \
+                     \"l,l\"({ty} {address}, i64 {name})"
+                )
+            }
             _ => format!("{name} = load i32, {ty} {address}, !range !{{i32 -8, i32 100}}"),
         });
         if matches!(kind, 3 | 6 | 11) {

@@ -30,7 +30,9 @@ impl Inputs<'_> {
             Source::BlockSize(axis) => self.threads(axis),
             Source::GridBlocks(axis) => self.blocks(axis),
             Source::GridThreads(axis) => self.blocks(axis) * self.threads(axis),
-            Source::Segment(_) | Source::Variable(_) => return self.lane(value, source),
+            Source::Segment(_) | Source::Variable(_) | Source::Policy(_) => {
+                return self.lane(value, source);
+            }
             Source::Field { width, .. } => {
                 let mut random = self.random(source);
                 let turned = self.turned(&Knob::Field(source.clone()));

@@ -158,7 +158,9 @@ fn describe_inputs(function: &Function, inputs: &Inputs) -> String {
     let described = function.values.iter().filter_map(|value| {
         let lane = match (&value.op, &value.source) {
             (op @ Op::Argument(_), _) if value.ty.is_scalar() => inputs.lane(value, (op, 0usize)),
-            (_, None | Some(Source::Segment(_) | Source::Variable(_))) => return None,
+            (_, None | Some(Source::Segment(_) | Source::Variable(_) | Source::Policy(_))) => {
+                return None;
+            }
             (_, Some(source)) => inputs.read(value, source),
         };
         Some(format!("%{} = {}", value.name, signed(lane.bits, value.ty.width.max(2))))

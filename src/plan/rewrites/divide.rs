@@ -306,7 +306,8 @@ impl<const WIDTH: u32> Words for Emitter<'_, '_, WIDTH> {
         signed: bool,
     ) -> NodeId {
         let (builder, place) = (&mut *self.builder, self.place);
-        let [a, b] = factors.map(|word| builder.resize(word, 2 * WIDTH, signed, place));
+        let [a, b] =
+            factors.map(|word| builder.factor(word, signed, builder.hoisted(place, &factors)));
         let mut whole = builder.binary(Binary::Mul, a, b, place);
         if let Some(addend) = addend {
             let addend = builder.resize(addend, 2 * WIDTH, false, place);

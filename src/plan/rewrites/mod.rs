@@ -14,11 +14,13 @@ mod join;
 mod lanes;
 mod narrow;
 mod once;
+mod policies;
 mod ranges;
 mod recompute;
 mod shifts;
 mod short;
 mod step;
+mod strides;
 mod thaw;
 mod traps;
 mod vectors;
@@ -44,7 +46,7 @@ bitflags::bitflags! {
         const FLAGS = 1 << 9;
         const WALK = 1 << 10;
         const LEAN = 1 << 11;
- const ARRAYS = 1 << 12;
+        const ARRAYS = 1 << 12;
     }
 }
 
@@ -102,6 +104,8 @@ pub const PIPELINE: &[Rewrite] = &[
     row("step", Aims::NARROW, Edit(step::step), ""),
     row("consecutive", Aims::NARROW, Edit(consecutive::count), ""),
     row("divide", Aims::NARROW, Edit(divide::divide), "divide by multiplying"),
+    row("strides", Aims::NARROW, Edit(strides::scale), ""),
+    row("policies", Aims::NARROW, Edit(policies::share), ""),
     row("short", Aims::NARROW, Edit(short::mask), ""),
     row("flags", Aims::FLAGS, Edit(flags::drop), "drop flags"),
     row("recompute", Aims::RECOMPUTE, Priced(recompute::recompute), "recompute"),

@@ -17,7 +17,7 @@
 use crate::emit::{Builder, Edits};
 use crate::facts::Interval;
 use crate::facts::NARROW;
-use crate::ir::{Binary, Body, Cast, NodeId, Op, Place, Predicate};
+use crate::ir::{Binary, Cast, NodeId, Op, Place, Predicate, Target};
 use crate::plan::stage::{Draft, Stage};
 
 /// Whether ranges fit as signed, if they don't as unsigned. None if they fit neither way.
@@ -161,7 +161,7 @@ impl Narrower<'_> {
                         !(index == 1 && body[user].op.division().is_some() && self.is_clamped(user))
                     }
                     false => {
-                        !is_foldable(body, user, value)
+                        !is_foldable(self.stage, user, value)
                             && fit(&[facts.operand(user, index)]).is_some()
                     }
                 };
@@ -259,10 +259,16 @@ impl Narrower<'_> {
     }
 }
 
-/// Whether it is an index that ends in a constant, which the back end moves into the access only if
-/// the sum is as wide as the address.
-fn is_foldable(body: &Body, user: NodeId, value: NodeId) -> bool {
-    matches!((body[user].op, body[value].op), (Op::Gep(_), Op::Binary(Binary::Add | Binary::Or)))
+/// Whether it is an index that ends in a constant. The back end moves a sum's into the access, and ptxas a
+/// shift into the element's size, only if the index is as wide as the address.
+fn is_foldable(Stage { body, oracle, .. }: &Stage, user: NodeId, value: NodeId) -> bool {
+    let folds = match body[value].op {
+        Op::Binary(Binary::Add | Binary::Or) => true,
+        Op::Binary(Binary::Shl) => oracle.target() == Target::Nvptx,
+        _ => false,
+    };
+    folds
+        && matches!(body[user].op, Op::Gep(_))
         && body.constant_value(body[value].operands[1]).is_some()
 }
 
