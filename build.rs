@@ -6,11 +6,12 @@ use std::process::Command;
 use std::{env, fs};
 
 /// Each major version, and the variable that may name its folder. The last is the default.
-const VERSIONS: [(u32, &str); 5] = [
+const VERSIONS: [(u32, &str); 6] = [
     (18, "LLVM_SYS_180_PREFIX"),
     (19, "LLVM_SYS_191_PREFIX"),
     (20, "LLVM_SYS_201_PREFIX"),
     (21, "LLVM_SYS_211_PREFIX"),
+    (23, "LLVM_SYS_231_PREFIX"),
     (22, "LLVM_SYS_221_PREFIX"),
 ];
 const SHIM: &str = "src/llvm/shim";
@@ -20,7 +21,7 @@ fn chosen_version() -> Result<(u32, &'static str), String> {
     match VERSIONS.into_iter().filter(|version| is_on(version.0)).collect::<Vec<_>>()[..] {
         [version] | [version, (22, _)] => Ok(version),
         _ => Err("gepsink is built for one LLVM at a time. \
-                  Choose one of the features llvm18, llvm19, llvm20, llvm21 and llvm22."
+                  Choose one of the features llvm18 to llvm23."
             .to_owned()),
     }
 }
@@ -162,14 +163,14 @@ fn build() -> Result<(), String> {
         format!(
             "gepsink needs the headers of LLVM {major}, but {cause}. \
              Install llvm-{major}-dev, or set {variable} to the folder \
-             that holds its bin/llvm-config. The features llvm18 to llvm22 choose the version."
+             that holds its bin/llvm-config. The features llvm18 to llvm23 choose the version."
         )
     })
 }
 
 fn main() {
     println!("cargo::rerun-if-changed={SHIM}");
-    println!(r#"cargo::rustc-check-cfg=cfg(llvm, values("18", "19", "20", "21", "22"))"#);
+    println!(r#"cargo::rustc-check-cfg=cfg(llvm, values("18", "19", "20", "21", "22", "23"))"#);
     if let Err(message) = build() {
         println!("cargo::error={message}");
     }

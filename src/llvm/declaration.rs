@@ -1,7 +1,7 @@
 //! Finds the variables that a pointer may be, through the callers of internal functions.
 
 use inkwell::module::Linkage;
-use inkwell::values::{BasicValue, CallSiteValue, InstructionOpcode, IntValue};
+use inkwell::values::{BasicValue, InstructionOpcode, IntValue};
 use rustc_hash::FxHashSet;
 
 use super::types::TypeReader;
@@ -17,7 +17,7 @@ fn passed(argument: RawValue<'_>) -> Option<Vec<RawValue<'_>>> {
     std::iter::successors(callee.as_global_value().get_first_use(), |used| used.get_next_use())
         .map(|used| {
             let user = RawValue::user(used).instruction()?;
-            let is_call = CallSiteValue::try_from(user).ok()?.get_called_fn_value() == Some(callee)
+            let is_call = RawValue::from(user).call()?.get_called_fn_value() == Some(callee)
                 && user.get_operand_use(user.get_num_operands() - 1) == Some(used);
             RawValue::from(user).operands().nth(position).filter(|_| is_call)
         })

@@ -250,6 +250,7 @@ unsafe extern "C" {
     pub safe fn gepsink_flags(value: RawValue) -> u32;
     pub fn gepsink_set_flags(instruction: InstructionValue, flags: u32);
     pub safe fn gepsink_drop_flags(instruction: InstructionValue);
+    pub safe fn gepsink_is_branch(value: RawValue) -> bool;
     pub safe fn gepsink_is_basic_type(ty: RawType) -> bool;
     pub safe fn gepsink_fixed_size(run: &Run, ty: RawType, bytes: &mut u64) -> bool;
     pub safe fn gepsink_index_width(run: &Run, space: u32) -> u32;

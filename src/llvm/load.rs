@@ -18,7 +18,7 @@ use super::child::printed_by;
 use super::host::stop;
 
 const BUILT_FOR: &str = env!("GEPSINK_LLVM");
-const SUPPORTED: [&str; 5] = ["18", "19", "20", "21", "22"];
+const SUPPORTED: [&str; 6] = ["18", "19", "20", "21", "22", "23"];
 /// Every LLVM has this, however it is linked.
 const PRINT_VERSION: &CStr = c"_ZN4llvm2cl19PrintVersionMessageEv";
 /// Parts of the names of `StandardInstrumentations` and its members, which are used in llc alone.

@@ -5,13 +5,14 @@ use inkwell::context::AsContextRef;
 use inkwell::llvm_sys::core::LLVMContextSetDiscardValueNames;
 use inkwell::values::{BasicValueEnum, InstructionOpcode::*, InstructionValue};
 
+use super::value::RawValue;
 use super::{Mirror, write};
 use crate::ir::{Body, Oracle, Trips};
 use crate::machine::{LONG_BLOCK, MANY_TRIPS, NARROW_BLOCK, loop_block_name, with_divisions};
 
 /// Both back ends give each of these a second, short way, for operands that fit in 32 bits.
 fn long_divisions(instruction: InstructionValue) -> u32 {
-    let divides = matches!(instruction.get_opcode(), UDiv | SDiv | URem | SRem);
+    let divides = matches!(RawValue::from(instruction).opcode(), Some(UDiv | SDiv | URem | SRem));
     match divides.then(|| instruction.get_operand(1)?.value()).flatten() {
         Some(BasicValueEnum::IntValue(it)) if !it.is_const() => {
             u32::from(it.get_type().get_bit_width() == 64)

@@ -10,8 +10,9 @@
 //!
 //! - Rust calls only C functions that LLVM 14 has, that have not changed since, and that are in
 //!   `Core.cpp`. The build links that one object in, since a static host leaves it out.
-//! - An enum that is read from the host has no value that LLVM 22 lacks. The one that does is the
-//!   kind of a type, for `x86_mmx`, so the shim is asked about a type first.
+//! - An enum that is read from the host has no value that LLVM 22 lacks. Two do: the kind of a type,
+//!   for `x86_mmx` and LLVM 23's bytes, and an opcode, for LLVM 23's branches. So the shim is asked first,
+//!   and only `RawValue::opcode` reads the opcode of an instruction that may be a branch.
 
 mod asm;
 mod backend;

@@ -133,7 +133,9 @@ impl<'a> BodyReader<'a> {
         for index in 0..self.blocks.originals.len() {
             let start = places.len();
             for instruction in self.blocks.originals[index].get_instructions() {
-                if matches!(instruction.get_opcode(), Opcode::CatchSwitch | Opcode::CleanupPad) {
+                if let Some(Opcode::CatchSwitch | Opcode::CleanupPad) =
+                    RawValue::from(instruction).opcode()
+                {
                     return None;
                 }
                 let before = self.id(instruction.into());
@@ -161,8 +163,8 @@ impl<'a> BodyReader<'a> {
             (Op::Phi, Some(place)) => self.incoming(value, place.block),
             (Op::Other, None) => SmallVec::new(),
             _ => {
-                let call = value.instruction().and_then(|call| CallSiteValue::try_from(call).ok());
-                let arguments = call.filter(|_| op != Op::Other).map(|call| call.count_arguments());
+                let arguments =
+                    value.call().filter(|_| op != Op::Other).map(|call| call.count_arguments());
                 let count = arguments.map_or(usize::MAX, |count| count as usize);
                 value.operands().take(count).map(|operand| self.id(operand)).collect()
             }
@@ -208,7 +210,7 @@ impl<'a> BodyReader<'a> {
                 let mut ways = successors(block).map(|way| self.blocks.ids[&way]);
                 return Some(Op::Branch([ways.next()?, ways.next()?]));
             }
-            Opcode::Call => return self.call(value.instruction()?.try_into().ok()?),
+            Opcode::Call => return self.call(value.call()?),
             Opcode::ExtractElement => Op::Vector(VectorOp::Extract),
             Opcode::InsertElement => Op::Vector(VectorOp::Insert),
             Opcode::ShuffleVector => Op::Vector(VectorOp::Shuffle),

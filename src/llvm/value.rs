@@ -14,7 +14,7 @@ use inkwell::llvm_sys::prelude::{LLVMTypeRef, LLVMValueRef};
 use inkwell::llvm_sys::{LLVMType, LLVMValue};
 use inkwell::types::{AnyType, AsTypeRef, BasicTypeEnum};
 use inkwell::values::{
-    AnyValue, AsValueRef, BasicValueEnum, BasicValueUse, FunctionValue, GlobalValue,
+    AnyValue, AsValueRef, BasicValueEnum, BasicValueUse, CallSiteValue, FunctionValue, GlobalValue,
     InstructionOpcode, InstructionValue, PhiValue,
 };
 
@@ -132,12 +132,18 @@ impl<'a> RawValue<'a> {
         })
     }
 
-    /// Of an instruction or a constant expression. inkwell reads only the first.
+    /// Of an instruction or a constant expression. inkwell reads only the first, and lacks the two opcodes
+    /// that LLVM 23 has for a branch.
     pub fn opcode(self) -> Option<InstructionOpcode> {
         match self.is(LLVMIsAConstantExpr) {
             true => Some(unsafe { LLVMGetConstOpcode(self.raw()) }.into()),
+            false if ffi::gepsink_is_branch(self) => Some(InstructionOpcode::Br),
             false => self.instruction().map(InstructionValue::get_opcode),
         }
+    }
+
+    pub fn call(self) -> Option<CallSiteValue<'a>> {
+        self.is(LLVMIsACallInst).then(|| unsafe { CallSiteValue::new(self.raw()) })
     }
 
     /// Of an `icmp`, which in LLVM 18 may be a constant expression.
@@ -190,7 +196,7 @@ impl<'a> RawValue<'a> {
 
 /// In the order of a phi's operands. None for any other value.
 pub fn incoming_blocks(value: RawValue<'_>) -> impl Iterator<Item = BasicBlock<'_>> {
-    let phi = value.instruction().and_then(|phi| PhiValue::try_from(phi).ok());
+    let phi = value.is(LLVMIsAPHINode).then(|| unsafe { PhiValue::new(value.raw()) });
     (0..phi.map_or(0, PhiValue::count_incoming)).filter_map(move |index| unsafe {
         BasicBlock::new(LLVMGetIncomingBlock(value.raw(), index))
     })

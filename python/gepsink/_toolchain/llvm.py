@@ -8,7 +8,7 @@ from pathlib import Path
 
 from gepsink._toolchain.process import SetupError, ToolError, run
 
-VERSIONS = range(18, 23)
+VERSIONS = range(18, 24)
 
 
 @dataclass(frozen=True)
@@ -83,9 +83,8 @@ def llvm_on_path() -> Llvm:
         if (major := major_version(program)) and major in VERSIONS
     ]
     if not candidates:
-        newest = VERSIONS[-1]
         raise SetupError(
-            f"no LLVM from {VERSIONS[0]} to {newest} is on PATH: install the Debian "
-            f"packages clang-{newest} and llvm-{newest}, or give --llvm or LLVM_PREFIX"
+            f"no LLVM from {VERSIONS[0]} to {VERSIONS[-1]} is on PATH: install the "
+            "Debian packages clang-22 and llvm-22, or give --llvm or LLVM_PREFIX"
         )
     return max(candidates, key=lambda llvm: (bool(llvm.installed_plugin()), llvm.major))

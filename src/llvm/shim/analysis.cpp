@@ -73,6 +73,26 @@ std::optional<uint64_t> threadBound(Value *V) {
   return std::nullopt;
 }
 
+template <class Info> bool isDivergent(const Info &Lanes, const Value *V) {
+  if constexpr (GEPSINK_HAS(Info,
+                            isDivergentAtDef(static_cast<Value *>(nullptr))))
+    return Lanes.isDivergentAtDef(V);
+  else
+    return Lanes.isDivergent(V);
+}
+
+// LLVM 23 wants a query.
+template <class Query> ConstantRange signedRange(Value *V, const Query &Asked) {
+  auto With = [](Value *V, auto &&...Rest) -> decltype(computeConstantRange(
+                                               V, true, Rest...)) {
+    return computeConstantRange(V, true, Rest...);
+  };
+  if constexpr (std::is_invocable_v<decltype(With), Value *, const Query &>)
+    return With(V, Asked);
+  else
+    return With(V);
+}
+
 } // namespace
 
 extern "C" {
@@ -116,7 +136,7 @@ void gepsink_trips(Run *R, BasicBlock *Header, uint32_t *Exact,
 }
 
 bool gepsink_is_divergent(Run *R, Value *V) {
-  return get<UniformityInfoAnalysis>(R).isDivergent(V);
+  return isDivergent(get<UniformityInfoAnalysis>(R), V);
 }
 
 void gepsink_constant_value(ConstantInt *Constant, Wide *Result) {
@@ -126,7 +146,8 @@ void gepsink_constant_value(ConstantInt *Constant, Wide *Result) {
 // Neither assumptions nor branch conditions are used, so the facts hold
 // wherever the value is used.
 void gepsink_facts(Run *R, Value *V, RawFacts *Result) {
-  KnownBits Known = computeKnownBits(V, R->F.getParent()->getDataLayout());
+  const DataLayout &Layout = R->F.getParent()->getDataLayout();
+  KnownBits Known = computeKnownBits(V, Layout);
   // Bits conflict in a value that is always poison.
   if (Known.hasConflict())
     Known.resetAll();
@@ -136,8 +157,8 @@ void gepsink_facts(Run *R, Value *V, RawFacts *Result) {
   ConstantRange Range = ConstantRange::fromKnownBits(Known, true);
   if (Most && Range.getSignedMin().ule(*Most))
     Range = Range.intersectWith({APInt(32, 0), APInt(32, *Most + 1)});
-  ConstantRange Both =
-      Range.intersectWith(computeConstantRange(V, true), ConstantRange::Signed);
+  ConstantRange Both = Range.intersectWith(
+      signedRange(V, SimplifyQuery(Layout)), ConstantRange::Signed);
   if (!Both.isEmptySet() && !Both.isSignWrappedSet())
     Range = Both;
   *Result = {Wide::of(Known.Zero), Wide::of(Range.getSignedMin()),

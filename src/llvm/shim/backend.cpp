@@ -52,13 +52,20 @@ template <class Given> auto platform(const Given &Platform) {
     return Platform.str();
 }
 
+template <class Options> void writeNoStackUsage(Options &Given) {
+  if constexpr (GEPSINK_HAS(Options, StackUsageFile))
+    Given.StackUsageFile.clear();
+  else
+    Given.StackUsageOutput.clear();
+}
+
 // The host's own machine has its subtargets already, which take longer to make
 // than a small kernel takes to compile. opt's has no level, and may have no
 // processor.
 TargetMachine &trialMachine(TargetMachine &Host, StringRef Processor,
                             StringRef Features) {
   Host.Options.MCOptions.AsmVerbose = true;
-  Host.Options.StackUsageOutput.clear();
+  writeNoStackUsage(Host.Options);
   Host.Options.MCOptions.SplitDwarfFile.clear();
   if (!Host.getTargetFeatureString().empty())
     Features = Host.getTargetFeatureString();

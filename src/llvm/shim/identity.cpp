@@ -156,6 +156,15 @@ struct Description {
   }
 };
 
+// LLVM 23 has it in fragments.
+template <class Asm> void printModuleAsm(raw_ostream &OS, const Asm &Given) {
+  if constexpr (std::is_same_v<Asm, std::string>)
+    OS << Given;
+  else
+    for (const auto &Fragment : Given)
+      OS << Fragment.Asm;
+}
+
 } // namespace
 
 extern "C" {
@@ -171,7 +180,8 @@ void gepsink_describe(Run *R, bool Whole, Appender *To) {
     Out.printStructs();
     return gepsink_append(To, Text::of(Printed));
   }
-  OS << M.getDataLayoutStr() << '\n' << M.getModuleInlineAsm() << '\n';
+  OS << M.getDataLayoutStr() << '\n';
+  printModuleAsm(OS, M.getModuleInlineAsm());
   auto Needed = compiledWith(R->F);
   // Their order in the module counts too.
   for (const GlobalValue &G : M.global_values())

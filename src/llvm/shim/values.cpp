@@ -150,8 +150,13 @@ void gepsink_drop_flags(Instruction *I) { I->dropPoisonGeneratingFlags(); }
 
 // Whether inkwell's BasicTypeEnum has a place for it.
 bool gepsink_is_basic_type(Type *T) {
-  return T->isIntOrPtrTy() || T->isFloatingPointTy() || T->isAggregateType() ||
-         T->isVectorTy();
+  T = T->getScalarType();
+  return T->isIntOrPtrTy() || T->isFloatingPointTy() || T->isAggregateType();
+}
+
+bool gepsink_is_branch(Value *V) {
+  auto *I = dyn_cast<Instruction>(V);
+  return I && I->isTerminator() && StringRef(I->getOpcodeName()) == "br";
 }
 
 // False for a scalable or unsized type.

@@ -229,9 +229,7 @@ bool gepsink_can_merge_calls(Instruction *A, Instruction *B) {
 // The new call is a copy of Trap, with its attributes, metadata and location.
 void gepsink_trap_unless(Run *R, Value *Condition, Instruction *Trap,
                          Instruction *Before) {
-  Instruction *End = SplitBlockAndInsertIfThen(Condition, Before, true);
-  BasicBlock *Head = End->getParent()->getSinglePredecessor();
-  cast<BranchInst>(Head->getTerminator())->swapSuccessors();
+  Instruction *End = SplitBlockAndInsertIfElse(Condition, Before, true);
   Trap->clone()->insertInto(End->getParent(), End->getIterator());
   R->HasNewBlocks = true;
 }
