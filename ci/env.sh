@@ -37,6 +37,8 @@ fi
 build_package() {
   local stamp=$venv/package-built
   local inputs=(src check/{src,execute,Cargo.toml} Cargo.{toml,lock} build.rs pyproject.toml)
+  # The plugin carries this one.
+  inputs+=(python/gepsink/_project/profile.py)
   if [[ -f $stamp ]]; then
     [[ -n $(cd "$root" && find "${inputs[@]}" -newer "$stamp" -print -quit) ]] || return 0
   fi

@@ -14,6 +14,7 @@ mod ir;
 #[allow(unsafe_code)]
 mod llvm;
 mod machine;
+mod names;
 mod plan;
 mod project;
 mod remark;

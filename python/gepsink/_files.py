@@ -91,6 +91,7 @@ def plan_ir(
     report: Place = None,
     lock: Place = None,
     refresh: bool = False,
+    profile: Place = None,
     only: Globs = (),
     skip: Globs = (),
 ) -> PlannedIR:

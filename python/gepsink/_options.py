@@ -1,20 +1,20 @@
 """The parameters, as a pipeline spells them. gepsink-plan has their table."""
 
-import hashlib
 import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
-from pathlib import Path
 
 import gepsink
 from gepsink._program import GepsinkError, ask
+from gepsink._project.files import digest
 from gepsink._warnings import warn_of_setup
 
 # `gepsink tune` and `gepsink bisect` set it. It has a parameter on each line.
 OVERRIDE = "GEPSINK_OVERRIDE"
-# A kernel's code does not depend on these. The lock file counts by its contents.
-NOT_IN_KEY = ("timeout", "cache", "cache-size", "report", "lock")
+# A kernel's code does not depend on these. Files count by their contents.
+FILES = ("lock", "profile")
+NOT_IN_KEY = ("timeout", "cache", "cache-size", "report", *FILES)
 # These ask for what is so anyway: no device link follows, and no source is weaker.
 IMPLIED = ("early", "unlocked")
 # What to do instead. A trial must use the ptxas that will make the kernel.
@@ -59,12 +59,12 @@ def of_call(function: Callable[..., object], given: Mapping[str, object]) -> lis
 
 
 def checked(
-    items: Iterable[str], forced: Iterable[str] = (), reads_lock: bool = False
+    items: Iterable[str], forced: Iterable[str] = (), reads_files: bool = False
 ) -> list[str]:
     """In their usual spelling and order, and always with `trials` and `timeout`."""
     try:
         usual: list[str] = ask(
-            "parameters", items=[*items], forced=[*forced], reads_lock=reads_lock
+            "parameters", items=[*items], forced=[*forced], reads_files=reads_files
         )
     except GepsinkError as error:
         raise ValueError(f"gepsink: {error}") from None
@@ -88,8 +88,7 @@ class Options:
     @cached_property
     def cache_key(self) -> str:
         items = self.without(*NOT_IN_KEY)
-        if lock := self.get("lock"):
-            items.append(hashlib.sha256(Path(lock).read_bytes()).hexdigest())
+        items += map(digest, filter(None, map(self.get, FILES)))
         return f"gepsink-{gepsink.__version__}.{REVISION}<{';'.join(items)}>"
 
 
@@ -104,7 +103,7 @@ def parse(items: list[str]) -> Options | None:
     """
     if broken := [item for item in items if "\n" in item]:
         raise ValueError(f"gepsink: {broken[0]!r} has a line break")
-    items = checked(items, os.environ.get(OVERRIDE, "").splitlines(), reads_lock=True)
+    items = checked(items, os.environ.get(OVERRIDE, "").splitlines(), reads_files=True)
     if "off" in items:
         return None
     kept = []
@@ -112,6 +111,6 @@ def parse(items: list[str]) -> Options | None:
         if advice := INSTEAD.get(name):
             warn_of_setup(f"gepsink ignores the parameter {name} in Triton: {advice}")
         elif name not in IMPLIED:
-            is_path = name in ("cache", "report", "lock")
+            is_path = name in ("cache", "report", *FILES)
             kept.append(name + sign + (os.path.abspath(value) if is_path else value))
     return Options(tuple(kept))

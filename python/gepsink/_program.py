@@ -31,7 +31,10 @@ def path(name: str = NAME) -> Path:
     for file in files("gepsink") or []:
         if file.name == name:
             return Path(str(file.locate())).resolve()
-    raise GepsinkError(f"{name} is missing: install the gepsink wheel")
+    raise GepsinkError(
+        f"{name} is missing: run gepsink's install script again with the packages"
+        " llvm-22-dev, zlib1g-dev and libzstd-dev, or install the gepsink wheel"
+    )
 
 
 class Conversation:

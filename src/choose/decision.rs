@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::Binds;
 use crate::machine::Figures;
 use crate::plan::{Plan, STOCK};
 
@@ -57,6 +58,8 @@ pub enum Reason {
     NotOptimized,
     /// `only` or `skip` leaves it out.
     Skipped,
+    /// The profile gives its kernels too little of the time.
+    Cold,
     /// The lock file names the plan.
     Locked,
     /// The lock file has the function only as it was before.
@@ -99,6 +102,7 @@ impl Reason {
             Self::StockIsBest => format!("no plan beat it (trials: {trials})"),
             Self::NotOptimized => "it is not to be optimized".to_owned(),
             Self::Skipped => "only or skip leaves it out".to_owned(),
+            Self::Cold => "the profile leaves it out".to_owned(),
             Self::Locked => "the lock file says so".to_owned(),
             Self::Changed => "it has changed since the lock file was written".to_owned(),
             Self::NotInLock => "it is not in the lock file".to_owned(),
@@ -183,13 +187,15 @@ pub struct Decision {
     pub trials: Vec<Trial>,
     /// Why there are no trials, where a report wanted figures.
     pub no_figures: Option<Reason>,
+    /// With the plan: by its trial, or else by its estimate.
+    pub binds: Option<Binds>,
 }
 
 impl Decision {
     /// For a function that was not looked at.
     pub fn stock(reason: Reason) -> Self {
         let plan = Label { number: 0, name: STOCK.to_owned() };
-        Self { plan, reason, trials: Vec::new(), no_figures: None }
+        Self { plan, reason, trials: Vec::new(), no_figures: None, binds: None }
     }
 
     fn trial(&self, number: usize) -> Option<&Trial> {

@@ -2,6 +2,7 @@
 //!
 //! It knows no IR and no compiler: those are behind [`Plans`] and [`Backend`].
 
+mod binds;
 mod bound;
 mod decision;
 mod guess;
@@ -10,6 +11,7 @@ mod rule;
 #[cfg(test)]
 mod tests;
 
+pub use binds::Binds;
 pub use decision::{Decision, Failure, Kernel, Label, Objection, Reason, Trial, Verdict};
 use order::Batches;
 pub use order::DEFAULT_TRIALS;
@@ -72,17 +74,19 @@ pub struct Chooser<'a> {
     trials: Vec<Trial>,
     /// One for each kernel of stock's trial.
     rules: Vec<Rule>,
+    /// For each plan that was measured, by its number.
+    binds: Vec<(usize, Binds)>,
 }
 
 impl<'a> Chooser<'a> {
     pub fn new(plans: &'a mut dyn Plans, backend: &'a mut dyn Backend, subject: Subject) -> Self {
-        Self { plans, backend, subject, trials: Vec::new(), rules: Vec::new() }
+        Self { plans, backend, subject, trials: Vec::new(), rules: Vec::new(), binds: Vec::new() }
     }
 
     /// Compiles only what the choice needs.
     pub fn choose(mut self, method: Method) -> Decision {
         let (plan, reason) = self.pick(method);
-        Decision { plan: Label::from(&plan), reason, trials: self.trials, no_figures: None }
+        self.conclude(&plan, reason, None)
     }
 
     /// Also measures stock and the plan where the choice needed no figures, if its reason is worth that.
@@ -95,7 +99,13 @@ impl<'a> Chooser<'a> {
             both.dedup_by_key(|plan| plan.number);
             self.try_all(&both);
         }
-        Decision { plan: Label::from(&plan), reason, trials: self.trials, no_figures }
+        self.conclude(&plan, reason, no_figures)
+    }
+
+    fn conclude(self, plan: &Plan, reason: Reason, no_figures: Option<Reason>) -> Decision {
+        let tried = self.binds.iter().find(|it| it.0 == plan.number).map(|it| it.1);
+        let binds = tried.or_else(|| Some(binds::of_estimate(&plan.estimate, &self.subject)));
+        Decision { plan: plan.into(), reason, trials: self.trials, no_figures, binds }
     }
 
     fn pick(&mut self, method: Method) -> (Plan, Reason) {
@@ -201,6 +211,9 @@ impl<'a> Chooser<'a> {
                     (self.subject.dispatch(), self.subject.dynamic_shared_memory);
                 let rule = |stock| Rule { stock, dispatch, dynamic_shared_memory };
                 self.rules = measured.iter().cloned().map(rule).collect();
+            }
+            if let Some((rule, kernel)) = self.rules.first().zip(measured.first()) {
+                self.binds.push((plan.number, binds::of_trial(rule, kernel, &self.subject)));
             }
             self.trials.push(Trial {
                 plan: plan.into(),

@@ -2,7 +2,6 @@
 
 use super::Subject;
 use super::rule::MARGIN;
-use crate::machine::{Cycles, Pipe};
 use crate::plan::{Estimate, Plan, Plans, Wanted};
 
 /// The most plans in a batch.
@@ -58,12 +57,9 @@ pub fn lacks_registers(registers: u32, Subject { processor, .. }: &Subject) -> b
 fn saves_time(stock: &Estimate, plan: &Estimate, subject: &Subject) -> bool {
     let (timing, dispatch) = (subject.processor.timing, subject.dispatch()[0]);
     let time = |it: &Estimate| {
-        let mut cycles = Cycles::default();
-        cycles[Pipe::Vector] = it.lane_work.min(stock.lane_work) as f64 * f64::from(timing.pass);
-        cycles[Pipe::Scalar] =
-            it.scalar_work.min(stock.scalar_work) as f64 * f64::from(timing.pass);
-        cycles[Pipe::Access] = stock.accesses as f64 * f64::from(timing.access_word);
-        cycles.time(1.0, dispatch)
+        let lane_work = it.lane_work.min(stock.lane_work);
+        let scalar_work = it.scalar_work.min(stock.scalar_work);
+        Estimate { lane_work, scalar_work, ..stock.clone() }.cycles(&timing).time(1.0, dispatch)
     };
     // Many registers leave few waves. Then waits bind, which no estimate sees, so half will do.
     let is_heavy = stock.registers >= subject.processor.many_registers;

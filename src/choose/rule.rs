@@ -42,7 +42,7 @@ pub struct Rule {
 }
 
 impl Rule {
-    fn waves(&self, kernel: &Measured, scenario: Scenario) -> f64 {
+    pub fn waves(&self, kernel: &Measured, scenario: Scenario) -> f64 {
         match (self.dynamic_shared_memory, scenario.has_small_blocks) {
             (false, false) => kernel.figures.occupancy.into(),
             (false, true) => kernel.small_block_occupancy.into(),

@@ -34,11 +34,12 @@ impl Compiler for OwnBackEnd<'_> {
         let unseen = |cause: &str| Err(Reason::UnseenCalls { cause: cause.to_owned() });
         let Callers { kernels, is_exported, is_address_taken, calls_through_pointer } =
             function.callers();
-        if is_address_taken {
+        let is_callback = function.is_callback();
+        if is_address_taken && !is_callback {
             return unseen("it may be called through a pointer");
         } else if calls_through_pointer {
             return unseen("its kernel makes a call through a pointer");
-        } else if kernels == 0 {
+        } else if kernels == 0 && !is_callback {
             return unseen("no kernel of this module calls it");
         } else if kernels > MAX_KERNELS {
             return unseen(&format!("a trial would take more than {MAX_KERNELS} kernels"));
@@ -47,11 +48,14 @@ impl Compiler for OwnBackEnd<'_> {
         }
         let mut is_whole_program = false;
         if self.mirror.target() == Target::Nvptx {
-            let real = toolkit::real_ptxas(&function.processor()).map_err(no_trial)?;
+            let mut real = toolkit::real_ptxas(&function.processor()).map_err(no_trial)?;
+            if function.needs_openmp_run_time() {
+                real.expect_link();
+            }
             is_whole_program = real.is_whole_program();
             self.ptxas = Some(toolkit::for_trials(real, self.parameters).map_err(no_trial)?);
         }
-        if is_exported && !is_whole_program {
+        if is_exported && !is_whole_program && !is_callback {
             return unseen("other modules may call it");
         }
         let ptxas = self.ptxas.as_ref();

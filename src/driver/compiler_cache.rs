@@ -1,6 +1,6 @@
 //! Keeps ccache and sccache from storing an object under a key that lacks what made it.
 //!
-//! Both hash the command line, but neither our variables nor the lock file. Such an object would be served
+//! Both hash the command line, but neither our variables nor our files. Such an object would be served
 //! to builds that never made its promises. Neither stores a compilation that fails, and a compiler has
 //! no other way to stop them, so the compilation ends with an error that gives the setting.
 
@@ -23,29 +23,29 @@ const SCCACHE_OFF: &str = "SCCACHE_NO_CACHE";
 pub struct Unseen {
     /// The parameters that came from the environment.
     pub parameters: Vec<String>,
-    pub lock: Option<String>,
+    /// The lock file and the profile.
+    pub files: Vec<String>,
 }
 
 impl Unseen {
     fn describe(&self) -> String {
         let parameters = Some(self.parameters.join(";")).filter(|list| !list.is_empty());
         let parameters = parameters.map(|list| format!("'{list}' from the environment"));
-        let lock = self.lock.as_ref().map(|file| format!("the contents of {file}"));
-        Vec::from_iter(parameters.into_iter().chain(lock)).join(" and ")
+        let files = self.files.iter().map(|file| format!("the contents of {file}"));
+        Vec::from_iter(parameters.into_iter().chain(files)).join(" and ")
     }
 
-    /// Takes out the lock file if it is in a list of files that the cache hashes.
-    fn without(mut self, files: &str) -> Self {
-        let is_listed = |lock: &mut String| {
-            let lock = fs::canonicalize(lock).ok();
-            lock.is_some() && env::split_paths(files).any(|file| file.canonicalize().ok() == lock)
-        };
-        self.lock.take_if(is_listed);
+    /// Takes out the files that are in a list of those that the cache hashes.
+    fn without(mut self, hashed: &str) -> Self {
+        self.files.retain(|file| {
+            let file = fs::canonicalize(file).ok();
+            file.is_none() || env::split_paths(hashed).all(|it| it.canonicalize().ok() != file)
+        });
         self
     }
 
     fn is_empty(&self) -> bool {
-        self.parameters.is_empty() && self.lock.is_none()
+        self.parameters.is_empty() && self.files.is_empty()
     }
 }
 
@@ -150,8 +150,8 @@ fn under_sccache(sccache: &Ancestor, mut unseen: Unseen) -> Option<String> {
                  or set {SCCACHE_KEY}=\"${variable}\" whenever that changes"
             ));
         }
-        let lock = unseen.lock.as_ref().and_then(|file| path::absolute(file).ok());
-        remedies.extend(lock.map(|file| format!("Add {} to {SCCACHE_FILES}", file.display())));
+        let files = unseen.files.iter().filter_map(|file| path::absolute(file).ok());
+        remedies.extend(files.map(|file| format!("Add {} to {SCCACHE_FILES}", file.display())));
     }
     (!unseen.is_empty()).then(|| {
         format!(

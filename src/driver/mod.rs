@@ -17,7 +17,7 @@ mod trials;
 mod warnings;
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use ahead::{Ahead, Later};
@@ -38,9 +38,9 @@ pub use {
 };
 
 use crate::choose::{Decision, Reason};
-use crate::llvm::Function;
+use crate::llvm::{Function, signature, stable_symbol};
 use crate::plan::{Plan, STOCK, Wanted};
-use crate::project::{Lock, Pin, Records};
+use crate::project::{Lock, Pin, Records, hot_symbols};
 
 /// How a function's plan is found, if that needs no choosing.
 enum Settled {
@@ -71,13 +71,15 @@ pub fn read_lock(path: &str) -> Result<Lock, String> {
 pub struct Driver {
     /// By their paths.
     locks: RefCell<BTreeMap<String, Result<Lock, String>>>,
+    /// Likewise, the hot kernels of the module.
+    profiles: RefCell<BTreeMap<String, Result<BTreeSet<String>, String>>>,
     ahead: Ahead,
     records: RefCell<Records>,
     pub warnings: Warnings,
 }
 
 impl Driver {
-    /// It leaves the function as it is. The error is that of a lock file that can't be read.
+    /// It leaves the function as it is. The error is that of a lock file or a profile that can't be read.
     pub fn decide<'a>(&self, task: &'a Task) -> Result<Decided<'a>, String> {
         let settled = self.settle(task)?;
         // A function that can't be planned needs no line, and only its mirror tells.
@@ -115,6 +117,7 @@ impl Driver {
         }
         // A host may run the same pass on its next module.
         self.locks.take();
+        self.profiles.take();
         self.ahead.forget();
         self.warnings.forget();
     }
@@ -122,15 +125,17 @@ impl Driver {
     /// None if the plan is to be chosen.
     fn settle(&self, task: &Task) -> Result<Option<Settled>, String> {
         let Task { function, parameters, .. } = task;
-        let is_selected = parameters.selects(&function.name(), &function.plain_name());
+        let is_selected =
+            parameters.selects(&function.name(), &function.plain_name(), &function.short_name());
         let path = parameters.text(Parameter::Lock);
         let path = path.filter(|_| is_selected && !parameters.has(Parameter::Plan));
         let reason = match path.map(|path| self.pin(path, task)).transpose()? {
             _ if parameters.has(Parameter::Off) || function.is_optnone() => Reason::NotOptimized,
             _ if !is_selected => Reason::Skipped,
-            None => return Ok(None),
             Some(Pin::Plan(STOCK)) => Reason::Locked,
             Some(Pin::Plan(name)) => return Ok(Some(Settled::Pinned(Wanted::Name(name)))),
+            _ if self.is_cold(task)? => Reason::Cold,
+            None => return Ok(None),
             _ if parameters.has(Parameter::Refresh) => return Ok(None),
             Some(Pin::Changed) => Reason::Changed,
             Some(Pin::Missing) => Reason::NotInLock,
@@ -143,7 +148,19 @@ impl Driver {
     fn pin(&self, path: &str, task: &Task) -> Result<Pin, String> {
         let mut locks = self.locks.borrow_mut();
         let lock = locks.entry(path.to_owned()).or_insert_with(|| read_lock(path));
-        Ok(lock.as_ref().map_err(String::clone)?.pin(task.lock_key()))
+        Ok(lock.as_ref().map_err(String::clone)?.pin(&task.lock_key(), task.code()))
+    }
+
+    /// Whether a profile is given, and leaves out all of the function's kernels.
+    fn is_cold(&self, Task { function, parameters, .. }: &Task) -> Result<bool, String> {
+        let Some(path) = parameters.text(Parameter::Profile) else { return Ok(false) };
+        let named = |symbol: String| (stable_symbol(&symbol), signature(&symbol));
+        let read =
+            || hot_symbols(path, &Vec::from_iter(function.neighbours().into_iter().map(named)));
+        let mut profiles = self.profiles.borrow_mut();
+        let hot = profiles.entry(path.to_owned()).or_insert_with(read);
+        let hot = hot.as_ref().map_err(String::clone)?;
+        Ok(!function.kernels().iter().any(|it| hot.contains(&stable_symbol(it))))
     }
 
     fn choose(&self, planning: &mut Planning) -> Outcome {

@@ -99,6 +99,7 @@ table! {
     Refresh "refresh" Nothing, "Run trials for what the lock file lacks";
     Unlocked "unlocked" Nothing, "For `gepsink tune`: pass over the lock file of any weaker source";
     KeepIr "keep-ir" Nothing, "For `gepsink bisect`: put each planned function's IR into its record";
+    Profile "profile" File, "Plan only the kernels that take 95% of its time";
     Only "only" Glob, "Plan only functions of such a name";
     Skip "skip" Glob, "Leave functions of such a name alone";
 }
@@ -249,9 +250,9 @@ impl Parameters {
         forced.over(&self.without(|it| it == Parameter::Refresh && forced.has(Parameter::Lock)))
     }
 
-    /// Whether `only` and `skip` let the function of this symbol and plain name be planned.
-    pub fn selects(&self, symbol: &str, plain: &str) -> bool {
-        let names = [symbol, plain, &without_template_arguments(plain)];
+    /// Whether `only` and `skip` let the function of this symbol, plain name and short name be planned.
+    pub fn selects(&self, symbol: &str, plain: &str, short: &str) -> bool {
+        let names = [symbol, plain, &without_template_arguments(plain), short];
         let fits = |glob: &String| {
             let pattern = Pattern::new(glob).expect("it was read before");
             names.iter().any(|&name| glob == name || pattern.matches(name))

@@ -45,8 +45,10 @@ impl<'a> Planning<'a> {
             processor: mirror.processor(),
             bounds: mirror.launch_bounds(),
             launch,
-            // A launch's shared memory is in the figures, so none is left to take occupancy away.
-            dynamic_shared_memory: launch.is_none() && mirror.has_dynamic_shared_memory(),
+            // A launch's shared memory is in the figures, so none is left to take occupancy away. A
+            // callback's kernel may take it away too.
+            dynamic_shared_memory: launch.is_none() && mirror.has_dynamic_shared_memory()
+                || mirror.function.is_callback(),
         }
     }
 

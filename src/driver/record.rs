@@ -6,7 +6,7 @@ use super::memory::Obstacle;
 use super::row::Row;
 use super::{Outcome, Parameter, Task};
 use crate::ir::NodeId;
-use crate::llvm::stable_symbol;
+use crate::llvm::{signature, stable_symbol};
 use crate::project::RECORD_VERSION;
 use crate::remark::Location;
 
@@ -25,6 +25,8 @@ pub struct Record {
     #[serde(flatten)]
     pub row: Row,
     name: String,
+    short_name: String,
+    signature: String,
     #[serde(flatten)]
     location: Location,
     lock_symbol: String,
@@ -45,30 +47,26 @@ pub struct Record {
 impl Record {
     /// The plan must not have been applied yet.
     pub fn new(task: &Task, outcome: &Outcome) -> Self {
-        let (Task { function, parameters, .. }, key) = (task, task.lock_key().clone());
+        let (Task { function, parameters, .. }, key) = (task, task.lock_key());
         let Outcome { decision, obstacles, seconds, is_remembered, pinned, .. } = outcome;
         let place = |it: &Obstacle| {
             let (kind, message, shape) = (it.kind.clone(), it.message.clone(), it.shape.clone());
             let location = task.mirror()?.location(it.at.map(NodeId::new));
             Some(Placed { kind, message, shape, location })
         };
-        let kernels = match decision.trials.first().map(|trial| &trial.outcome) {
-            Some(Ok(kernels)) if !function.is_kernel() => {
-                kernels.iter().map(|it| stable_symbol(&it.0)).collect()
-            }
-            _ => Vec::from_iter(function.is_kernel().then(|| key.symbol.clone())),
-        };
         let wants_ir = parameters.has(Parameter::KeepIr) && decision.plan.number > 0;
         Self {
             version: RECORD_VERSION,
             row: Row::new(function.name(), key.processor, decision),
             name: function.plain_name(),
+            short_name: function.short_name(),
+            signature: signature(&function.name()),
             location: function.location(),
             lock_symbol: key.symbol,
             fingerprint: key.fingerprint,
             promises: parameters.without(|it| !it.name().starts_with("assume-")).list(),
             pinned: pinned.map(|plan| plan.to_string()),
-            kernels,
+            kernels: function.kernels().iter().map(|it| stable_symbol(it)).collect(),
             obstacles: obstacles.iter().filter_map(place).collect(),
             trial_seconds: if decision.trials.is_empty() {
                 0.0

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::choose::{Decision, Label, Reason, Verdict};
+use crate::choose::{Binds, Decision, Label, Reason, Verdict};
 use crate::gpu::Occupancy;
 use crate::machine::Figures;
 
@@ -45,6 +45,7 @@ pub struct Row {
     why: Reason,
     /// Over stock's.
     modelled_time: Option<f64>,
+    bound_by: Option<Binds>,
     /// In the order of their trials.
     tried: Vec<Tried>,
 }
@@ -83,6 +84,7 @@ impl Row {
             plan_name: decision.plan.name.clone(),
             why: decision.reason.clone(),
             modelled_time: decision.modelled_time(),
+            bound_by: decision.binds,
             tried: decision.verdicts().map(tried).collect(),
         }
     }

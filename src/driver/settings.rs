@@ -99,8 +99,9 @@ impl Settings {
         let mut parameters = general.for_code().list();
         parameters.retain(|item| !shown.contains(item));
         parameters.extend(self.forced.for_code().list());
-        let lock = general.forced_by(&self.forced).text(Parameter::Lock).map(str::to_owned);
-        Unseen { parameters, lock }
+        let all = general.forced_by(&self.forced);
+        let files = [Parameter::Lock, Parameter::Profile].map(|it| all.text(it).map(str::to_owned));
+        Unseen { parameters, files: files.into_iter().flatten().collect() }
     }
 
     /// Fails the compilation if ccache or sccache would serve its object to builds with other parameters.

@@ -52,18 +52,18 @@ pub struct Task<'f> {
     pub function: &'f Function<'f>,
     pub parameters: Parameters,
     pub host: &'f dyn Host,
-    lock_key: OnceCell<LockKey>,
+    code: OnceCell<String>,
     mirror: OnceCell<Option<Mirror<'f>>>,
 }
 
 impl<'f> Task<'f> {
     pub fn new(function: &'f Function<'f>, parameters: Parameters, host: &'f dyn Host) -> Self {
-        Self { function, parameters, host, lock_key: OnceCell::new(), mirror: OnceCell::new() }
+        Self { function, parameters, host, code: OnceCell::new(), mirror: OnceCell::new() }
     }
 
-    /// A promise changes the code that a plan's name stands for.
-    pub fn lock_key(&self) -> &LockKey {
-        self.lock_key.get_or_init(|| {
+    /// What its fingerprint is made of. A promise changes the code that a plan's name stands for.
+    pub fn code(&self) -> &str {
+        self.code.get_or_init(|| {
             let Self { function, parameters, .. } = self;
             let promises = [Parameter::AssumeNoWrap, Parameter::AssumeSmallBuffers];
             let mut code =
@@ -71,8 +71,13 @@ impl<'f> Task<'f> {
             if let Some(Caller { hidden, launch, small_arguments, .. }) = self.host.caller() {
                 code += &format!("{hidden}{:?}", (launch.threads, small_arguments));
             }
-            LockKey::new(stable_symbol(&function.name()), function.processor_or_generic(), &code)
+            code
         })
+    }
+
+    pub fn lock_key(&self) -> LockKey {
+        let function = self.function;
+        LockKey::new(stable_symbol(&function.name()), function.processor_or_generic(), self.code())
     }
 
     /// None if the function is not to be planned.

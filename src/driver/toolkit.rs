@@ -1,7 +1,7 @@
 //! Finds the ptxas that will assemble the real object, and its options.
 //!
-//! A device link has both on its command line. `clang -cc1` is told neither: its driver runs ptxas
-//! afterwards. So the driver is asked, by running its own command again with `-###`.
+//! A device link has both on its command line. `clang -cc1` and `flang -fc1` are told neither: their
+//! driver runs ptxas afterwards. So it is asked, by running its own command again with `-###`.
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
@@ -30,6 +30,11 @@ impl Real {
         let is_relocatable = |option: &String| option == "-c" || option == "--compile-only";
         self.options.as_ref().is_some_and(|options| !options.iter().any(is_relocatable))
     }
+
+    /// For code that no ptxas takes as a whole program.
+    pub fn expect_link(&mut self) {
+        self.options.get_or_insert_with(|| vec!["-c".to_owned()]);
+    }
 }
 
 /// The words of each command that the driver runs. There are none if it is not the host's parent.
@@ -49,10 +54,11 @@ static JOBS: LazyLock<Result<Vec<Vec<String>>, String>> = LazyLock::new(|| {
     Ok(text.lines().filter(|line| line.starts_with(" \"")).filter_map(shlex::split).collect())
 });
 
-/// The parent's program and its command line, if it is the same clang as the host.
+/// The parent's program and its command line, if it is the same clang or flang as the host.
 fn driver() -> Option<(PathBuf, Vec<u8>)> {
     let (program, parent) = (env::current_exe().ok()?, format!("/proc/{}", parent_id()));
-    let is_driver = program.file_name()?.to_string_lossy().contains("clang")
+    let name = program.file_name()?.to_string_lossy();
+    let is_driver = (name.contains("clang") || name.contains("flang"))
         && fs::read_link(format!("{parent}/exe")).ok()? == program;
     Some((program, fs::read(format!("{parent}/cmdline")).ok().filter(|_| is_driver)?))
 }

@@ -68,7 +68,7 @@ impl Warnings {
         {
             let message = format!(
                 "gepsink leaves {} stock, and any function like it: {words}. To refresh the file, {}",
-                function.plain_name(),
+                function.short_name(),
                 how_to_refresh(lock, parameters),
             );
             self.once(function, lock, &message);

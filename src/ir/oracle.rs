@@ -66,6 +66,11 @@ pub trait Oracle {
     /// If not, its caller may have turned lanes off.
     fn is_kernel(&self) -> bool;
 
+    /// Whether it is NVPTX code that only OpenMP's run time calls, such as the body of a loop.
+    fn is_callback(&self) -> bool {
+        false
+    }
+
     fn processor(&self) -> &'static Processor;
 
     fn back_end(&self) -> BackEnd;

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use inkwell::module::Linkage;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -9,6 +10,7 @@ use super::child::{Finished, in_child, in_children};
 use super::ffi::Route;
 use super::{Function, Mirror, ffi, host};
 use crate::ir::Body;
+use crate::machine::CALLBACK;
 
 /// Whether the host is a link that hands the module to its back end in parts.
 fn splits_module(arguments: &[String]) -> bool {
@@ -88,12 +90,18 @@ impl Mirror<'_> {
     ) -> Vec<Finished<R>> {
         let names = self.loop_names();
         let (function, route) = (self.function, self.function.route());
+        let is_callback = function.is_callback();
         let compile = |job: usize| {
             unsafe {
                 ffi::gepsink_exit_on_fatal_error();
                 ffi::gepsink_isolate(function.run);
             }
             self.apply_with_marks(bodies[job], &names);
+            // Its address is taken, so it has the calling convention of an exported function anyway.
+            if is_callback {
+                function.value.set_linkage(Linkage::External);
+                function.value.as_global_value().set_name(CALLBACK);
+            }
             let written =
                 ffi::collect_bytes(|bytes| ffi::gepsink_write_module(function.run, route, bytes));
             compile(TrialModule { function, written })

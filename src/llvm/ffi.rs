@@ -228,7 +228,10 @@ unsafe extern "C" {
     pub safe fn gepsink_print_llvm_option(name: Text);
 
     // source.cpp
-    pub safe fn gepsink_demangle(symbol: Text, name: Appender);
+    pub safe fn gepsink_demangle(symbol: Text, has_types: bool, name: Appender);
+    pub safe fn gepsink_described_name(run: &Run, name: Appender);
+    pub safe fn gepsink_inlined_calls(run: &Run, callee: Text, places: Appender);
+    pub safe fn gepsink_kernels(run: &Run, symbols: Appender);
     pub safe fn gepsink_locate(run: &Run, at: Option<InstructionValue>, file: Appender) -> u32;
     pub safe fn gepsink_source_name(run: &Run, value: RawValue, name: Appender);
 
@@ -237,6 +240,7 @@ unsafe extern "C" {
     pub safe fn gepsink_silence_link_marker(run: &Run);
 
     // reach.cpp
+    pub safe fn gepsink_is_callback(run: &Run) -> bool;
     pub safe fn gepsink_is_kernel(run: &Run) -> bool;
     pub safe fn gepsink_callers(run: &Run) -> Callers;
     pub safe fn gepsink_functions_in_trial(run: &Run, addresses: Appender);

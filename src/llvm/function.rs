@@ -99,8 +99,29 @@ impl<'run> Function<'run> {
         ffi::gepsink_is_kernel(self.run)
     }
 
+    /// Whether only OpenMP's run time calls it, so that its trial has no kernel.
+    pub fn is_callback(&self) -> bool {
+        ffi::gepsink_is_callback(self.run)
+    }
+
     pub fn callers(&self) -> ffi::Callers {
         ffi::gepsink_callers(self.run)
+    }
+
+    /// The symbols of those that reach it. A kernel has only its own.
+    pub fn kernels(&self) -> Vec<String> {
+        ffi::collect_list(|symbols| ffi::gepsink_kernels(self.run, symbols))
+    }
+
+    /// The symbols of the functions that its module defines.
+    pub fn neighbours(&self) -> Vec<String> {
+        let defined = self.module().get_functions().filter(|it| it.count_basic_blocks() > 0);
+        defined.map(|it| it.get_name().to_string_lossy().into_owned()).collect()
+    }
+
+    pub fn needs_openmp_run_time(&self) -> bool {
+        let start = self.module().get_function("__kmpc_target_init");
+        start.is_some_and(|it| it.as_global_value().is_declaration())
     }
 
     /// Makes a back end print the message as a warning, unless the planner sees the module first.

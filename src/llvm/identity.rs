@@ -130,7 +130,10 @@ impl Function<'_> {
     /// All of the module and of the host's settings that its trials depend on.
     pub fn all_that_trials_see(&self) -> Option<String> {
         let code = renumbered(&ffi::collect(|text| ffi::gepsink_describe(self.run, true, text)));
-        Some(format!("{:?}{code}", (self.name(), self.back_end_settings()?, self.callers())))
+        Some(format!(
+            "{:?}{code}",
+            (self.name(), self.back_end_settings()?, self.callers(), self.is_callback())
+        ))
     }
 }
 

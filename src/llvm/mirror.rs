@@ -126,6 +126,10 @@ impl Oracle for Mirror<'_> {
         self.function.target()
     }
 
+    fn is_callback(&self) -> bool {
+        self.function.is_callback()
+    }
+
     fn is_kernel(&self) -> bool {
         self.function.is_kernel()
     }

@@ -54,3 +54,4 @@ pub use mirror::Mirror;
 #[cfg(feature = "program")]
 pub use module::Module;
 pub use plugin::bind_to_host;
+pub use source::signature;

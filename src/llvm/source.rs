@@ -1,21 +1,44 @@
 //! Functions and values as the source has them.
 
+use std::path::Path;
+
+use indexmap::IndexMap;
 use inkwell::values::InstructionValue;
 
 use super::{Function, Mirror, ffi, stable_symbol};
 use crate::ir::NodeId;
+use crate::names::{self, Lambda, Region};
 use crate::remark::Location;
 
 /// Since LLVM 21, clang gives each OpenCL kernel a twin for other kernels to call.
 const TWIN: &str = "__clang_ocl_kern_imp_";
 
+/// As profilers show it, with the types of its parameters.
+pub fn signature(symbol: &str) -> String {
+    ffi::collect(|name| ffi::gepsink_demangle(stable_symbol(symbol).as_str().into(), true, name))
+}
+
+/// Reads `FILE:LINE`.
+fn place(text: &str) -> Option<Location> {
+    let (file, line) = text.rsplit_once(':')?;
+    Some(Location { file: file.to_owned(), line: Some(line.parse().ok().filter(|&it| it > 0)?) })
+}
+
 impl Function<'_> {
     /// Such as `tiles::copy<float>`.
     pub fn plain_name(&self) -> String {
         let symbol = stable_symbol(&self.name());
-        let region = symbol.strip_prefix("__omp_offloading_").and_then(|it| it.rsplit_once("_l"));
-        let own = region.map_or(symbol.strip_prefix(TWIN).unwrap_or(&symbol), |it| it.0);
-        ffi::collect(|name| ffi::gepsink_demangle(own.into(), name))
+        let own = symbol.strip_prefix(TWIN).unwrap_or(&symbol);
+        let own = Region::of(own).map_or(own, |it| it.function);
+        names::fortran(own)
+            .unwrap_or_else(|| ffi::collect(|name| ffi::gepsink_demangle(own.into(), false, name)))
+    }
+
+    /// What its author would call it, such as `advect: lambda 2` or `diffuse (line 9)`.
+    pub fn short_name(&self) -> String {
+        let plain = self.plain_name();
+        let name = Lambda::within(&plain).map_or(plain, |it| it.name);
+        Region::of(&stable_symbol(&self.name())).map_or(name.clone(), |it| it.within(&name))
     }
 
     /// Whether it is a copy of a kernel that nothing here calls. No user has written it.
@@ -28,8 +51,52 @@ impl Function<'_> {
         self.module().get_name().to_string_lossy().into_owned()
     }
 
+    /// For a kernel that only launches a lambda or a functor, that of its body.
     pub fn location(&self) -> Location {
-        self.locate(None)
+        let plain = self.plain_name();
+        let body = match Lambda::within(&plain) {
+            _ if !self.is_kernel() || !plain.contains('<') => None,
+            _ if Region::of(&stable_symbol(&self.name())).is_some() => None,
+            Some(Lambda { wrappers: 0, .. }) => self.named_lambda(),
+            Some(Lambda { wrappers, .. }) => {
+                let deepest = self.busiest_calls().into_iter().take(wrappers + 1).next_back();
+                deepest.map(|it| it.0).or_else(|| self.named_lambda())
+            }
+            None => self.busiest_calls().into_iter().take_while(|it| it.1).last().map(|it| it.0),
+        };
+        body.unwrap_or_else(|| self.locate(None))
+    }
+
+    /// Debug information calls a kernel `launch<(lambda at FILE:LINE:COLUMN)>`.
+    fn named_lambda(&self) -> Option<Location> {
+        let name = ffi::collect(|name| ffi::gepsink_described_name(self.run, name));
+        let rest = name.split_once("(lambda at ")?.1;
+        let named = rest.match_indices(')').find_map(|it| place(&place(&rest[..it.0])?.file))?;
+        let file = std::path::absolute(Path::new(&named.file)).ok()?.display().to_string();
+        // The inlined lambda knows the folder that it was compiled in, which a link does not.
+        let mut calls = self.busiest_calls().into_iter().map(|it| it.0);
+        calls.find(|it| it.line == named.line).or(Some(Location { file, ..named }))
+    }
+
+    /// The inlined `operator()` that holds the most accesses, then the one that does within it, and so on.
+    /// Each comes with whether it holds them all.
+    fn busiest_calls(&self) -> Vec<(Location, bool)> {
+        let places =
+            ffi::collect_list(|to| ffi::gepsink_inlined_calls(self.run, "operator()".into(), to));
+        let accesses = places.split_inclusive(String::is_empty).map(|it| &it[..it.len() - 1]);
+        let mut accesses = Vec::from_iter(accesses);
+        let (total, mut calls) = (accesses.len(), Vec::new());
+        loop {
+            let mut by_call = IndexMap::<_, Vec<_>>::new();
+            for (outermost, rest) in accesses.iter().filter_map(|it| it.split_last()) {
+                by_call.entry(outermost).or_default().push(rest);
+            }
+            let Some((call, held)) = by_call.into_iter().max_by_key(|it| it.1.len()) else {
+                return calls;
+            };
+            calls.extend(place(call).map(|it| (it, held.len() == total)));
+            accesses = held;
+        }
     }
 
     fn locate(&self, at: Option<InstructionValue>) -> Location {

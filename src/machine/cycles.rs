@@ -32,19 +32,26 @@ pub struct Cycles {
     pub pipes: [f64; PIPES],
     /// From start to end, with no other wave on its SIMD.
     pub lone: f64,
+    /// The part of `Access` that is for scratch memory. It adds no time.
+    pub spills: f64,
 }
 
 impl Cycles {
+    /// These pipes only divide up what is issued, and ptxas's schedule overlaps them.
+    pub fn issue(&self) -> f64 {
+        use Pipe::*;
+        let pipes = [Vector, Integer, IntegerProduct, Double, Special];
+        pipes.map(|it| self[it]).into_iter().fold(0.0, f64::max)
+    }
+
     /// What each of so many waves adds to their SIMD's time, if starting one takes `dispatch`.
     ///
     /// No GPU overlaps its bounds perfectly. A second that is as high as the first adds a quarter, and
     /// one that is half as high adds 4%. Of all such norms, the cube fits timings of an MI300 best.
     pub fn time(&self, waves: f64, dispatch: f64) -> f64 {
         use Pipe::*;
-        // These only divide up what is issued, and ptxas's schedule overlaps them.
-        let issue = [Vector, Integer, IntegerProduct, Double, Special].map(|it| self[it]);
         let others = [Scalar, Access, Lds, Cache, Memory].map(|it| self[it]);
-        let first = [issue.into_iter().fold(0.0, f64::max), self.lone / waves, dispatch];
+        let first = [self.issue(), self.lone / waves, dispatch];
         // Nothing takes under a cycle.
         let bounds = || first.into_iter().chain(others).chain([1.0]);
         let most = bounds().fold(0.0, f64::max);
@@ -54,6 +61,7 @@ impl Cycles {
     pub(super) fn add(&mut self, other: Self, times: f64) {
         self.pipes.iter_mut().zip(other.pipes).for_each(|(sum, it)| *sum += it * times);
         self.lone += other.lone * times;
+        self.spills += other.spills * times;
     }
 }
 

@@ -29,6 +29,12 @@ pub use time::{MANY_TRIPS, Scenario};
 /// The error for code that calls a function which is not in it.
 pub const DEFINED_ELSEWHERE: &str = "its figures depend on a function that is defined elsewhere";
 
+/// In its trial, the name of a function that only OpenMP's run time calls. It is read as a kernel.
+///
+/// A link gives a kernel the most registers of all that it may call. So if the function alone holds no
+/// fewer waves than before, neither does any kernel.
+pub const CALLBACK: &str = "__gepsink_callback";
+
 /// What the tools printed when they compiled a module.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct MachineCode {

@@ -5,7 +5,9 @@
 //! and a constant step is folded into its users.
 
 use super::cost::Costs;
+use crate::gpu::Timing;
 use crate::ir::{Body, LoopId, NodeId, Op, Oracle, Place};
+use crate::machine::{Cycles, Pipe};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Estimate {
@@ -23,6 +25,17 @@ pub struct Estimate {
     pub accesses: u64,
     /// The peak of `registers` within each loop.
     pub loop_registers: Vec<u32>,
+}
+
+impl Estimate {
+    /// With its data in the caches.
+    pub fn cycles(&self, timing: &Timing) -> Cycles {
+        let mut cycles = Cycles::default();
+        cycles[Pipe::Vector] = self.lane_work as f64 * f64::from(timing.pass);
+        cycles[Pipe::Scalar] = self.scalar_work as f64 * f64::from(timing.pass);
+        cycles[Pipe::Access] = self.accesses as f64 * f64::from(timing.access_word);
+        cycles
+    }
 }
 
 /// Where the back end will compute each node.

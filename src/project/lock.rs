@@ -5,9 +5,11 @@
 //! _Z4copyPf gfx942 share+rows 5f0c1a9be2d47731  # copy
 //! ```
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
+
+use super::renamed::Renamed;
 
 const HEADER: &str = "gepsink-lock";
 const VERSION: u32 = 1;
@@ -21,14 +23,14 @@ pub struct LockKey {
     pub fingerprint: String,
 }
 
+fn fingerprint(code: &str) -> String {
+    super::digest(code)[..FINGERPRINT_DIGITS].to_owned()
+}
+
 impl LockKey {
     /// `code` changes whenever the function does.
     pub fn new(symbol: String, processor: String, code: &str) -> Self {
-        Self {
-            symbol,
-            processor,
-            fingerprint: super::digest(code)[..FINGERPRINT_DIGITS].to_owned(),
-        }
+        Self { symbol, processor, fingerprint: fingerprint(code) }
     }
 }
 
@@ -112,13 +114,24 @@ impl Lock {
             .map_err(|(line, cause)| format!("{name}:{line}: {cause}"))
     }
 
-    pub fn pin(&self, key: &LockKey) -> Pin {
+    /// `code` is what the key's fingerprint was made of. A function may only have got another symbol, as
+    /// when a lambda is inserted before it. If the lines of several symbols fit it, they must agree.
+    pub fn pin(&self, key: &LockKey, code: &str) -> Pin {
+        if let Some(plan) = self.0.get(key) {
+            return Pin::Plan(plan);
+        }
+        let code = Renamed::new(code, &key.symbol);
+        let others = self.0.iter().filter(|it| it.0.processor == key.processor);
+        let fitting =
+            others.filter(|(it, _)| fingerprint(&code.under(&it.symbol)) == it.fingerprint);
+        if let [plan] = Vec::from_iter(BTreeSet::from_iter(fitting.map(|it| *it.1)))[..] {
+            return Pin::Plan(plan);
+        }
         let first = LockKey { fingerprint: String::new(), ..key.clone() };
         let is_namesake =
             |it: &LockKey| (&it.symbol, &it.processor) == (&key.symbol, &key.processor);
-        match (self.0.get(key), self.0.range(first..).next()) {
-            (Some(&plan), _) => Pin::Plan(plan),
-            (None, Some((other, _))) if is_namesake(other) => Pin::Changed,
+        match self.0.range(first..).next() {
+            Some((other, _)) if is_namesake(other) => Pin::Changed,
             _ => Pin::Missing,
         }
     }
@@ -136,7 +149,7 @@ mod tests {
 
     fn pin(symbol: &str, processor: &str, fingerprint: &str) -> Pin {
         let [symbol, processor, fingerprint] = [symbol, processor, fingerprint].map(str::to_owned);
-        parse(FIRST_VERSION).unwrap().pin(&LockKey { symbol, processor, fingerprint })
+        parse(FIRST_VERSION).unwrap().pin(&LockKey { symbol, processor, fingerprint }, "")
     }
 
     #[test]
@@ -144,6 +157,19 @@ mod tests {
         assert_eq!(pin("a \"b\" #c", "sm_90", "0123456789abcdef"), Pin::Plan("narrow"));
         assert_eq!(pin("a \"b\" #c", "sm_90", "1123456789abcdef"), Pin::Changed);
         assert_eq!(pin("a \"b\" #c", "sm_80", "0123456789abcdef"), Pin::Missing);
+    }
+
+    #[test]
+    fn unchanged_code_keeps_its_plan_unless_the_lines_that_fit_it_disagree() {
+        let code = |symbol: &str| format!("define @{symbol} ( ) ret");
+        let key = |symbol: &str| LockKey::new(symbol.into(), "sm_90".into(), &code(symbol));
+        let with = |plans: [_; 2], symbol| {
+            Lock([key("a"), key("b")].into_iter().zip(plans).collect())
+                .pin(&key(symbol), &code(symbol))
+        };
+        assert_eq!(with(["narrow", "narrow"], "c"), Pin::Plan("narrow"));
+        assert_eq!(with(["narrow", "stock"], "c"), Pin::Missing);
+        assert_eq!(with(["narrow", "stock"], "b"), Pin::Plan("stock"));
     }
 
     #[test]

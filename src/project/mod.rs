@@ -1,8 +1,10 @@
-//! What outlasts a compilation: the cache of decisions, the lock file and the report's records.
+//! What outlasts a compilation: the cache of decisions, the lock file, a profile and the report's records.
 
 mod cache;
 mod lock;
+mod profile;
 mod records;
+mod renamed;
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -11,6 +13,7 @@ use std::path::Path;
 
 pub use cache::Cache;
 pub use lock::{Lock, LockKey, Pin};
+pub use profile::hot_symbols;
 pub use records::{Records, VERSION as RECORD_VERSION};
 
 /// How the name of a file starts until it is whole.

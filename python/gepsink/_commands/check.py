@@ -54,7 +54,11 @@ def make_parser() -> argparse.ArgumentParser:
 
 def print_help() -> None:
     print(make_parser().format_help())
-    text = run([_program.path(CHECKER), "files", "--help"]).stdout
+    try:
+        text = run([_program.path(CHECKER), "files", "--help"]).stdout
+    except _program.GepsinkError as error:
+        print(f"The checker has more options, but {error}.")
+        return
     shown_above = ("--plugin ", "--opt ", "--z3 ", "-h, ")
     print("the checker's options:")
     for line in text.partition("Options:\n")[2].splitlines():

@@ -11,7 +11,7 @@ from gepsink._commands.project import exit_status, new_parser
 from gepsink._program import GepsinkError
 from gepsink._project import lock, pinning, records
 from gepsink._project.pinning import is_decided, kind, needs_line, plan_of
-from gepsink._project.records import Key, Record
+from gepsink._project.records import Key, Record, short_name
 from gepsink._project.summary import counted
 from gepsink._report import say
 
@@ -26,7 +26,7 @@ def newest(found: Sequence[Record]) -> dict[Key, Record]:
     for it in filter(is_decided, found):
         if plan_of(it) != plan_of(built[records.key_of(it)]):
             say(
-                f"warning: {it['name']} got different plans in two compilations;"
+                f"warning: {short_name(it)} got different plans in two compilations;"
                 " the later one counts"
             )
             break
@@ -37,7 +37,7 @@ def new_functions(text: lock.Text, built: Mapping[Key, Record]) -> dict[Key, str
     new = {k: it for k, it in built.items() if k not in text.pins and needs_line(it)}
     if unserved := [it for it in new.values() if kind(it) in pinning.UNSERVED]:
         raise GepsinkError(
-            f"{unserved[0]['name']} had no trials, since the lock file lacks it:"
+            f"{short_name(unserved[0])} had no trials, since the lock file lacks it:"
             f" {REFRESH} first"
         )
     if unlucky := [
@@ -45,7 +45,7 @@ def new_functions(text: lock.Text, built: Mapping[Key, Record]) -> dict[Key, str
         for key, it in built.items()
         if key not in text.pins and kind(it) in pinning.ACCIDENTS
     ]:
-        name, reason = unlucky[0]["name"], unlucky[0]["reason"]
+        name, reason = short_name(unlucky[0]), unlucky[0]["reason"]
         say(
             f"warning: {counted(len(unlucky), 'function')} will stay stock,"
             f" such as {name}: {reason}"

@@ -68,6 +68,7 @@ def parse_arguments(words: Sequence[str], epilog: str) -> argparse.Namespace:
     add("--report", metavar="DIR", help="write a record of each decision there")
     add("--lock", metavar="FILE", help="apply its plans, with no trial")
     add("--refresh", action="store_true", help="run trials for what that file lacks")
+    add("--profile", metavar="FILE", help="plan the kernels that take 95%% of its time")
     for name, verb in {"only": "plan only", "skip": "leave alone"}.items():
         text = f"{verb} functions of such a name"
         add(f"--{name}", action="append", default=[], metavar="GLOB", help=text)

@@ -11,16 +11,17 @@ from gepsink._project.files import replace
 
 
 def show(arguments: argparse.Namespace) -> int:
-    found = records.read(arguments.folders)
+    report = summary.Summary(records.read(arguments.folders), arguments.profile)
     if arguments.html:
-        replace(arguments.html, page.page(found))
+        replace(arguments.html, page.page(report))
     if arguments.json:
-        print(json.dumps(summary.in_order(found), indent=2), flush=True)
+        rows = [
+            {**it, "share_of_time": report.share(it)} if report.shares else it
+            for it in report.shown
+        ]
+        print(json.dumps(rows, indent=2), flush=True)
     else:
-        print(
-            f"wrote {arguments.html}" if arguments.html else summary.text(found),
-            flush=True,
-        )
+        print(f"wrote {arguments.html}" if arguments.html else report.text(), flush=True)
     return 0
 
 
@@ -40,6 +41,13 @@ def main(words: Sequence[str]) -> int:
         type=Path,
         metavar="FILE",
         help="write one page, with a chart and a sortable table (gepsink-report.html)",
+    )
+    add(
+        "--profile",
+        type=Path,
+        metavar="FILE",
+        help="sort by the stock program's times, from rocprofv3 or nsys;"
+        " a folder may hold those of many ranks",
     )
     arguments = parser.parse_args(words)
     return exit_status(lambda: show(arguments))

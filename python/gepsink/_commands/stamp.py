@@ -4,7 +4,6 @@ Set ccache's compiler_check to 'gepsink stamp %compiler%'.
 """
 
 import contextlib
-import hashlib
 import os
 import re
 import shlex
@@ -14,6 +13,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from gepsink._commands.project import exit_status, new_parser
+from gepsink._options import FILES
+from gepsink._project.files import digest
 from gepsink._toolchain import nvidia
 
 # These change no object.
@@ -62,11 +63,11 @@ def jobs(compiler: str, arguments: Sequence[str]) -> list[list[str]]:
 
 def options(words: Sequence[str]) -> Iterator[str]:
     """The plugin's, as a pipeline spells them."""
-    words = [it for it in words if it not in ("-Xclang", "-mllvm")]
+    words = [it for it in words if it not in ("-Xclang", "-Xflang", "-mllvm")]
     for word, following in zip(words, [*words[1:], ""], strict=True):
         if found := re.fullmatch(r"--?gepsink-(.*)", word, re.DOTALL):
             # LLVM also takes a value as a word of its own.
-            is_apart = found[1] in ("lock", "ptxas")
+            is_apart = found[1] in (*FILES, "ptxas")
             yield f"{found[1]}={following}" if is_apart else found[1]
 
 
@@ -79,7 +80,7 @@ def program_stamp(program: str) -> str:
 
 def contents(file: str) -> str:
     with contextlib.suppress(OSError):
-        return hashlib.sha256(Path(file).read_bytes()).hexdigest()
+        return digest(file)
     return "missing"
 
 
@@ -94,14 +95,14 @@ def stamps(compiler: str) -> Iterator[str]:
         return
     yield from sorted(map(contents, plugins))
     # The compiler may only start the real one.
-    yield from (program_stamp(job[0]) for job in found if "-cc1" in job)
+    yield from (program_stamp(job[0]) for job in found if {"-cc1", "-fc1"} & {*job})
     items = [*options(words), *os.environ.get("GEPSINK_OPTIONS", "").split(";")]
     items += os.environ.get("GEPSINK_OVERRIDE", "").splitlines()
     assemblers = [job[0] for job in found if "--gpu-name" in job]
     for name, _, value in (item.partition("=") for item in filter(None, items)):
         assemblers += [value] * (name == "ptxas")
         if name not in IDLE:
-            yield f"{name} {contents(value) if name == 'lock' else ascii(value)}"
+            yield f"{name} {contents(value) if name in FILES else ascii(value)}"
     if any(word.startswith("nvptx") for word in words):
         given = [
             Path(it.partition("=")[2])

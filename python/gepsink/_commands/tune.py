@@ -8,19 +8,22 @@ from statistics import median
 
 from gepsink._commands import project
 from gepsink._project import lock, pinning, profilers, rounds
+from gepsink._project.naming import Names
 from gepsink._project.records import Key
 from gepsink._project.steering import steered
-from gepsink._project.summary import WIDEST_CELL, counted
+from gepsink._project.summary import counted
 from gepsink._project.tuning import STATE, Settings, Tuning
 from gepsink._report import align, printable, say
 
 TITLES = ["Kernel", "Launches", "Plan", "Stock, ms", "Tuned, ms", "Speed-up", "Noise"]
+WIDEST_CELL = 48
 
 
 def conclude(tuning: Tuning, times: rounds.Times) -> tuple[dict[Key, str], str]:
     """The winners, for the functions of which a plan was timed, and the table."""
     state, own = tuning.state, tuning.own
-    names = {key.symbol: record["name"] for key, record in own.items()}
+    naming = Names(own.values())
+    names = {key.symbol: naming.of(record) for key, record in own.items()}
     winners: dict[Key, str] = {}
     rows = []
     for group in tuning.groups:
@@ -75,6 +78,12 @@ def conclude(tuning: Tuning, times: rounds.Times) -> tuple[dict[Key, str], str]:
 
 def edit(text: lock.Text, tuning: Tuning, winners: Mapping[Key, str]) -> Iterator[str]:
     """Only lines that were timed change. Yields notes on the others."""
+    dropped = [(Key(*key), plan) for key, plan in tuning.state.dropped]
+    for key, plan in dropped:
+        yield f"Dropped, since it fails the test: {tuning.describe(key, plan)}."
+    # No line keeps such a plan, though nothing else of its function may have been timed.
+    failing = (k for k, plan in dropped if k in text.pins and text.pins[k].plan == plan)
+    winners = {**dict.fromkeys(failing, lock.STOCK), **winners}
     pinning.put(text, tuning.records, winners, f"tuned on {tuning.state.gpu}")
     for key, record in tuning.records.items():
         if key not in winners and key not in text.pins and pinning.needs_line(record):
@@ -94,7 +103,13 @@ def tune(arguments: argparse.Namespace) -> int:
     output: Path = arguments.output
     # A bad file must show before the work, but an edit during it must count.
     lock.read(output)
-    programs = profilers.installed(arguments.profiler)
+    programs = profilers.installed(arguments.profiler, arguments.run)
+    launcher = profilers.LAUNCHERS.search(arguments.run)
+    if launcher and profilers.PLACE not in arguments.run:
+        say(
+            f"warning: the profiler sees no rank that {launcher[0]} starts on another"
+            f" machine: write {profilers.PLACE} before your program in --run"
+        )
     project.require_writable(output.resolve())
     work = output.with_name(output.name + ".tuning")
     if arguments.restart and (work / STATE).exists():
@@ -108,10 +123,14 @@ def tune(arguments: argparse.Namespace) -> int:
         arguments.plans,
         arguments.repeats,
         arguments.keep,
+        arguments.test,
     )
-    with steered(arguments.build) as steering:
+    with steered(arguments.build, work.parent) as steering:
         tuning = Tuning(settings, programs, work, steering)
-        winners, table = conclude(tuning, tuning.measure())
+        times = tuning.measure()
+        winners, table = conclude(tuning, times)
+        while not tuning.passes_together(winners):
+            winners, table = conclude(tuning, times)
         with lock.editing(output) as text:
             notes = list(edit(text, tuning, winners))
         shutil.rmtree(work)
@@ -132,7 +151,13 @@ def main(words: Sequence[str]) -> int:
         "--run",
         required=True,
         metavar="COMMAND",
-        help="a shell command that launches the kernels",
+        help="a shell command that launches the kernels; with {profiler} before the"
+        " program, as in 'srun -n 8 {profiler} ./app', each rank is timed",
+    )
+    add(
+        "--test",
+        metavar="COMMAND",
+        help="a shell command that checks results; a plan that fails it is dropped",
     )
     add(
         "-o",

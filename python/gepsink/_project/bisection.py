@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from gepsink._program import GepsinkError
 from gepsink._project import lock
-from gepsink._project.records import Key, Record
+from gepsink._project.records import Key, Record, short_name
 from gepsink._project.steering import NO_COMPILER_CACHE, SCCACHE_KEY
 from gepsink._project.summary import place
 from gepsink._report import printable
@@ -36,7 +36,7 @@ def culprits(
 
 
 def describe(record: Record) -> str:
-    name, plan = record["name"], record["plan_name"]
+    name, plan = short_name(record), record["plan_name"]
     return printable(
         f"{name} ({place(record)}) on {record['target']}, with the plan {plan}"
     )

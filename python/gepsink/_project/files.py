@@ -2,6 +2,7 @@
 
 import contextlib
 import fcntl
+import hashlib
 import os
 import secrets
 import shutil
@@ -13,6 +14,10 @@ def numbered_lines(path: Path) -> Iterator[tuple[str, str]]:
     """Each line that is not empty, after its place as errors name it."""
     lines = path.read_text("utf-8-sig", "replace").split("\n")
     return ((f"{path}:{n}", it.strip()) for n, it in enumerate(lines, 1) if it.strip())
+
+
+def digest(file: str) -> str:
+    return hashlib.sha256(Path(file).read_bytes()).hexdigest()
 
 
 def replace(path: Path, text: str) -> None:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from gepsink._program import GepsinkError
 from gepsink._project.files import in_turn, replace
-from gepsink._project.records import Key, Record
+from gepsink._project.records import Key, Record, short_name
 from gepsink._report import printable
 
 HEADER, VERSION = "gepsink-lock", 1
@@ -35,7 +35,7 @@ class Pin(NamedTuple):
 
 def pin(record: Record, plan: str, remark: str = "") -> Pin:
     """Its note helps those who review the file."""
-    name = record["name"] * (record["name"] != record["lock_symbol"])
+    name = short_name(record) * (record["name"] != record["lock_symbol"])
     return Pin(plan, "; ".join(filter(None, [name, remark])))
 
 

@@ -3,11 +3,12 @@
 import base64
 import hashlib
 import html
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from string import Template
 
 from gepsink._project import summary
+from gepsink._project.naming import full_name
 from gepsink._project.records import Record
 from gepsink._report import COLUMNS, printable
 
@@ -19,17 +20,18 @@ def escape(text: str) -> str:
     return html.escape(printable(text))
 
 
-def chart(records: Sequence[Record]) -> Iterator[str]:
-    timed = [(it, ratio) for it in records if (ratio := summary.gain(it))]
+def chart(report: summary.Summary) -> Iterator[str]:
+    timed = [(it, ratio) for it in report.shown if (ratio := summary.gain(it))]
     if not timed:
         yield "<p>No plan here has a modelled time, so there is no chart.</p>"
         return
-    some = f", for the {MOST_BARS} that gain most" * (len(timed) > MOST_BARS)
+    order = "take most time" if report.shares else "gain most"
+    some = f", for the {MOST_BARS} that {order}" * (len(timed) > MOST_BARS)
     yield f"<figure><figcaption>Modelled time as a share of stock's{some}."
     yield " Shorter is better.</figcaption>"
     full = max(1, *(ratio for _, ratio in timed[:MOST_BARS]))
     for record, ratio in timed[:MOST_BARS]:
-        name = escape(record["name"])
+        name = escape(report.names.of(record))
         yield f'<span title="{name}">{name}</span>'
         yield f"<span>{escape(record['target'])}</span>"
         yield f'<svg height="14" role="img" aria-label="{ratio:.3f}">'
@@ -39,19 +41,24 @@ def chart(records: Sequence[Record]) -> Iterator[str]:
     yield "</figure>"
 
 
-def row(record: Record) -> Iterator[str]:
-    *cells, in_the_way = map(escape, summary.cells(record))
+def row(report: summary.Summary, record: Record) -> Iterator[str]:
+    name, source, *cells = map(escape, report.cells(record))
+    in_the_way = escape("; ".join(summary.in_the_way(record)))
     before, after = record["before"], record["after"]
     # A column of figures sorts by the change.
-    numbers = [
+    changes = [
         after[it] - before[it] if before and after else "" for it in COLUMNS.values()
     ]
-    numbers.append(summary.gain(record) or "")
-    yield f'<tr><td class="name" title="{escape(record["kernel"])}">{cells[0]}</td>'
-    yield f'<td title="{escape(summary.place(record))}">{cells[1]}</td>'
-    yield from (f"<td>{cell}</td>" for cell in cells[2 : -len(numbers)])
-    for cell, number in zip(cells[-len(numbers) :], numbers, strict=True):
-        yield f'<td data-number="{number}">{cell.replace("-&gt;", "&rarr;")}</td>'
+    share = report.share(record)
+    numbers = [None, None, *changes, summary.gain(record) or "", None]
+    numbers.append("" if share is None else share)
+    yield f'<tr><td class="name" title="{escape(full_name(record))}">{name}</td>'
+    yield f'<td class="place" title="{escape(summary.place(record))}">{source}</td>'
+    for cell, number in zip(cells, numbers, strict=False):
+        if number is None:
+            yield f"<td>{cell.replace('+', '+<wbr>')}</td>"
+        else:
+            yield f'<td data-number="{number}">{cell.replace("-&gt;", "&rarr;")}</td>'
     if record["obstacles"]:
         yield f'<td class="words"><details><summary>{in_the_way}</summary><ul>'
         for it in record["obstacles"]:
@@ -63,15 +70,13 @@ def row(record: Record) -> Iterator[str]:
         yield f'<td class="words">{in_the_way}</td></tr>'
 
 
-def page(records: Sequence[Record]) -> str:
-    shown, script = summary.in_order(records), (HERE / "page.js").read_text()
+def page(report: summary.Summary) -> str:
+    script, titles = (HERE / "page.js").read_text(), [*report.titles, "In the way"]
     return Template((HERE / "page.html").read_text()).substitute(
-        totals="".join(f"<p>{escape(line)}</p>" for line in summary.totals(records)),
-        chart="".join(chart(shown)),
-        titles="".join(
-            f"<th><button>{title}</button></th>" for title in summary.TITLES
-        ),
-        rows="\n".join("".join(row(record)) for record in shown),
+        totals="".join(f"<p>{escape(line)}</p>" for line in report.totals()),
+        chart="".join(chart(report)),
+        titles="".join(f"<th><button>{title}</button></th>" for title in titles),
+        rows="\n".join("".join(row(report, record)) for record in report.shown),
         script=script,
         # The browser runs no other script, whatever a name holds.
         digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),

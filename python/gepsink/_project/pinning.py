@@ -13,6 +13,8 @@ LEFT_OUT = ("skipped", "not-optimized")
 UNSERVED = ("changed", "not-in-lock", "no-edits")
 # These stayed stock by no fault of their own.
 ACCIDENTS = ("no-trial", "stock-unmeasured", "unchecked-processor", "error")
+# A profile left these out. They get a line, so that a locked build needs no profile.
+COLD = "cold"
 
 
 def kind(record: Record) -> str:
@@ -20,7 +22,7 @@ def kind(record: Record) -> str:
 
 
 def is_decided(record: Record) -> bool:
-    return kind(record) not in (*LEFT_OUT, *UNSERVED, *ACCIDENTS)
+    return kind(record) not in (*LEFT_OUT, *UNSERVED, *ACCIDENTS, COLD)
 
 
 def needs_line(record: Record) -> bool:

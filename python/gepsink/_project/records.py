@@ -25,6 +25,10 @@ class Obstacle(TypedDict):
 
 
 class Extras(TypedDict, total=False):
+    # Older records lack these three.
+    short_name: str
+    signature: str
+    bound_by: str | None
     # The plan that the build's lock file named, unless that was stock.
     pinned: str
     # Only in the builds of `gepsink bisect`.
@@ -56,6 +60,10 @@ class Key(NamedTuple):
 
 def key_of(record: Record) -> Key:
     return Key(record["lock_symbol"], record["target"], record["fingerprint"])
+
+
+def short_name(record: Record) -> str:
+    return record.get("short_name", record["name"])
 
 
 FIELDS: dict[Any, dict[str, Any]] = {}

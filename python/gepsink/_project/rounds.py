@@ -1,5 +1,6 @@
 """Which plans each round of tuning builds, and which of them has won."""
 
+import os
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -16,8 +17,25 @@ LEAST_NOISE = 0.01
 Times = Mapping[int, Mapping[str, Sequence[float]]]
 
 
-def running(processors: Collection[str], gpu: str) -> set[str]:
-    """Those of a build's processors whose code the GPU runs."""
+def amd_stand_ins(processors: Collection[str], gpu: str, settings: str) -> Iterator[str]:
+    """Patterns of the processors whose code it may run, the likeliest first.
+
+    A profile has the GPU's own name, even if HSA_OVERRIDE_GFX_VERSION makes it run
+    another's code. That variable may have been set where `settings` doesn't show it.
+    """
+    stated = re.findall(r"HSA_OVERRIDE_GFX_VERSION=\W?(\d+)\.(\d+)\.(\d+)", settings)
+    yield from (f"gfx{a}{int(b):x}{int(c):x}" for a, b, c in reversed(stated))
+    yield re.escape(gpu)
+    major, minor = re.escape(gpu[:-2]), re.escape(gpu[-2:-1])
+    yield rf"{major}-{minor}-generic"
+    yield rf"{major}(-\d)?-generic"
+    # Of gfx9, only one family can stand in for itself.
+    for start in [gpu[:-1]] + [gpu[:-2]] * (len(gpu) > len("gfx942")):
+        yield from (re.escape(it) for it in sorted(processors) if it.startswith(start))
+
+
+def running(processors: Collection[str], gpu: str, command: str = "") -> set[str]:
+    """Those of a build's processors whose code the GPU runs under that command."""
 
     def number(name: str) -> int:
         found = re.fullmatch(r"sm_(\d+)[a-z]?", name)
@@ -30,10 +48,12 @@ def running(processors: Collection[str], gpu: str) -> set[str]:
         ]
         found = {it for it in processors if number(it) == max(older, default=None)}
     else:
-        family = re.sub(r"(gfx\d+)(\d)\w", r"\1(-\\d)?-generic", gpu)
-        found = {gpu} & {*processors} or {
-            it for it in processors if re.fullmatch(family, it)
-        }
+        settings = " ".join([*map("=".join, os.environ.items()), command])
+        fitting = (
+            {it for it in processors if re.fullmatch(pattern, it)}
+            for pattern in amd_stand_ins(processors, gpu, settings)
+        )
+        found = next(filter(None, fitting), set())
     if not found:
         raise GepsinkError(
             f"the GPU is {gpu}, but gepsink saw code only for "
@@ -64,6 +84,11 @@ class Group:
             key: plans[number - 1] if 0 < number <= len(plans) else STOCK
             for key, plans in self.plans.items()
         }
+
+    def drop(self, key: Key, plan: str) -> None:
+        """Its round has stock in its place."""
+        if key in self.plans:
+            self.plans[key] = [STOCK if it == plan else it for it in self.plans[key]]
 
     @property
     def rounds(self) -> int:
@@ -111,7 +136,8 @@ def timed(group: Group, times: Times) -> list[int]:
         runs = max(map(len, times[number].values()), default=0)
         return all(len(times[number].get(it, ())) == runs > 0 for it in group.kernels)
 
-    return [n for n in range(1, group.rounds + 1) if is_timed(0) and is_timed(n)]
+    planned = (n for n in range(1, group.rounds + 1) if group.round(n) != group.round(0))
+    return [n for n in planned if is_timed(0) and is_timed(n)]
 
 
 def winner(group: Group, times: Times, launches: Mapping[str, int]) -> int:

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import secrets
 import shutil
 import signal
@@ -47,9 +48,15 @@ def shell(command: str) -> list[str]:
 
 
 def run(
-    words: Sequence[str], variables: Mapping[str, str], timeout: float | None = None
+    words: Sequence[str],
+    variables: Mapping[str, str],
+    timeout: float | None = None,
+    noise: re.Pattern[str] | None = None,
 ) -> Ran:
-    """Whatever it has started ends with it if it is stopped."""
+    """Whatever it has started ends with it if it is stopped.
+
+    Lines that `noise` matches are not among the last ones.
+    """
     status = None
     with tempfile.TemporaryFile("w+", errors="replace") as log:
         process = subprocess.Popen(
@@ -69,7 +76,8 @@ def run(
                     os.killpg(process.pid, signal.SIGKILL)
                 process.wait()
         log.seek(0)
-        return Ran(status, "".join(log.readlines()[-LINES_SHOWN:]).rstrip())
+        lines = [it for it in log if it.strip() and not (noise and noise.match(it))]
+        return Ran(status, "".join(lines[-LINES_SHOWN:]).rstrip())
 
 
 @dataclass
@@ -139,9 +147,10 @@ class Steering:
 
 
 @contextlib.contextmanager
-def steered(build: str | None) -> Iterator[Steering]:
-    with tempfile.TemporaryDirectory() as scratch:
-        steering = Steering(build, Path(scratch))
+def steered(build: str | None, shared: Path | None = None) -> Iterator[Steering]:
+    """Commands on other machines need its files in a `shared` folder."""
+    with tempfile.TemporaryDirectory(prefix=".gepsink-", dir=shared) as scratch:
+        steering = Steering(build, Path(scratch).absolute())
         try:
             yield steering
         except BaseException:

@@ -1,22 +1,19 @@
 """What the report says of a build, as plain text and for the page."""
 
 import os
+import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+from pathlib import Path
 from statistics import geometric_mean
 
+from gepsink._project.naming import Names
 from gepsink._project.records import Obstacle, Record, latest
-from gepsink._report import COLUMNS, align, changes
+from gepsink._project.shares import Shares
+from gepsink._report import COLUMNS, changes, printable
 
-TITLES = [
-    "Function",
-    "Source",
-    "Processor",
-    "Plan",
-    *COLUMNS,
-    "Modelled time",
-    "In the way",
-]
+TITLES = ["Function", "Source", "Processor", "Plan", *COLUMNS, "Modelled time"]
 MODEL = (
     "Modelled time is a plan's time over stock's by a model, and no measurement:"
     " gepsink tune measures."
@@ -31,21 +28,14 @@ OBSTACLES = {
     "CrossLane": "other lanes read a value",
     "Limit": "a work limit",
 }
-WIDEST_CELL = 48
-LONGEST_PLACE = 40
+ESTIMATED = "A bound with ? is from an estimate, since the function had no trial."
+WIDTH = 160
+LONGEST_PLACE = 28
 
 
 def gain(record: Record) -> float | None:
     """The plan's modelled time, if it has a plan and figures."""
     return record["modelled_time"] if record["plan"] else None
-
-
-def in_order(records: Sequence[Record]) -> list[Record]:
-    """One for each function and processor. Those that gain most come first."""
-    return sorted(
-        latest(records).values(),
-        key=lambda it: (gain(it) or 1, not it["plan"], it["name"], it["target"]),
-    )
 
 
 def place(thing: Record | Obstacle) -> str:
@@ -74,51 +64,115 @@ def in_the_way(record: Record) -> Iterator[str]:
         yield OBSTACLES.get(kind, kind) + (f" ({said})" if said else "")
 
 
-def cells(record: Record) -> list[str]:
-    time = f"{ratio:.3f}" if (ratio := gain(record)) else ""
-    first = [record["name"], short_place(record), record["target"], record["plan_name"]]
-    return [*first, *changes(record), time, "; ".join(in_the_way(record))]
+def bound(record: Record) -> str:
+    name = record.get("bound_by") or ""
+    return name + "?" * bool(name and not record["after"])
 
 
 def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'s' * (count != 1)}"
 
 
-def totals(records: Sequence[Record]) -> Iterator[str]:
-    shown = in_order(records)
-    for processor in sorted({record["target"] for record in shown}):
-        own = [record for record in shown if record["target"] == processor]
-        planned = [record for record in own if record["plan"]]
-        line = (
-            f"{processor}: {counted(len(own), 'function')}, {len(planned)} with a plan."
+def processor_totals(processor: str, own: Sequence[Record]) -> Iterator[str]:
+    planned = [record for record in own if record["plan"]]
+    yield f"{processor}: {counted(len(own), 'function')}, {len(planned)} with a plan."
+    if times := list(filter(None, map(gain, planned))):
+        every = times + [1] * (len(own) - len(planned))
+        which = "all" if len(every) == len(own) else f"the {len(every)} that have one"
+        yield (
+            f"Modelled time of {which}: {geometric_mean(every):.3f} (geometric mean);"
+            f" of those with a plan: {geometric_mean(times):.3f}."
         )
-        pairs = [(a, b) for it in planned if (a := it["before"]) and (b := it["after"])]
-        if times := list(filter(None, map(gain, planned))):
-            which = "those" if len(times) == len(planned) else len(times)
-            line += f" Modelled time of {which}:"
-            line += f" {geometric_mean(times):.3f} (geometric mean)."
-        for title, figure in COLUMNS.items():
-            before, after = (
-                sum(pair[side][figure] for pair in pairs) for side in (0, 1)
-            )
-            if figure != "occupancy" and before != after:
-                line += f" {title}: {before:g} -> {after:g}."
-        yield line
-    spent, spared = (
-        sum(it["trial_seconds"] for it in records if it["cached"] == is_cached)
-        for is_cached in (False, True)
-    )
-    hits = counted(sum(record["cached"] for record in records), "decision")
-    yield (
-        f"Trials took {spent:.1f} s."
-        + f" A cache had {hits}, and spared {spared:.1f} s." * (spared > 0)
-    )
-    if any(map(gain, shown)):
-        yield MODEL
-    if not all(record["line"] for record in shown):
-        yield "For source lines, compile with -gline-tables-only or -g."
+    pairs = [(a, b) for it in own if (a := it["before"]) and (b := it["after"])]
+    sums = []
+    for title, figure in COLUMNS.items():
+        before, after = (sum(pair[side][figure] for pair in pairs) for side in (0, 1))
+        if figure != "occupancy" and before:
+            sums.append(f"{title.lower()} {before:.10g} -> {after:.10g}")
+    if sums:
+        yield f"The {len(pairs)} with figures have {', '.join(sums)}."
+    if bounds := Counter(filter(None, (it.get("bound_by") for it in own))):
+        yield f"Bound by {', '.join(f'{k}: {n}' for k, n in bounds.most_common())}."
 
 
-def text(records: Sequence[Record]) -> str:
-    table = align([TITLES, *map(cells, in_order(records))], WIDEST_CELL)
-    return "\n".join([table, "", align([line] for line in totals(records))])
+def fitted(rows: Sequence[Sequence[str]]) -> Iterator[list[str]]:
+    """The lines of each row. The first has the titles. The widest columns wrap."""
+    widths = [
+        max(map(len, [*title.split(), *cells]))
+        for title, *cells in zip(*rows, strict=True)
+    ]
+    widths = [min(width, WIDTH) for width in widths]
+    while sum(widths) + 2 * (len(widths) - 1) > WIDTH:
+        widths[widths.index(max(widths))] -= 1
+    for row in rows:
+        lines = zip_longest(*map(textwrap.wrap, row, widths), fillvalue="")
+        yield ["  ".join(map(str.ljust, line, widths)).rstrip() for line in lines]
+
+
+class Summary:
+    def __init__(self, records: Sequence[Record], profile: Path | None) -> None:
+        self.records, shown = records, list(latest(records).values())
+        self.names = Names(shown)
+        self.shares = Shares(profile, shown) if profile else None
+        self.titles = [*TITLES, "Bound by", *["Share of time"] * bool(profile)]
+
+        def rank(it: Record) -> tuple[float, float, bool, str, str]:
+            share, name = self.share(it) or 0, self.names.of(it)
+            return -share, gain(it) or 1, not it["plan"], name, it["target"]
+
+        # One for each function and processor. What takes or gains most comes first.
+        self.shown = sorted(shown, key=rank)
+
+    def share(self, record: Record) -> float | None:
+        return self.shares.of(record) if self.shares else None
+
+    def cells(self, record: Record) -> list[str]:
+        ratio, share = gain(record), self.share(record)
+        return [
+            *(self.names.of(record), short_place(record)),
+            *(record["target"], record["plan_name"], *changes(record)),
+            f"{ratio:.3f}" if ratio else "",
+            bound(record),
+            "-" if share is None else f"{share:.1%}",
+        ][: len(self.titles)]
+
+    def totals(self) -> Iterator[str]:
+        for processor in sorted({record["target"] for record in self.shown}):
+            own = [record for record in self.shown if record["target"] == processor]
+            yield " ".join(processor_totals(processor, own))
+        yield from self.shares.totals() if self.shares else ()
+        spent, spared = (
+            sum(it["trial_seconds"] for it in self.records if it["cached"] == is_cached)
+            for is_cached in (False, True)
+        )
+        hits = counted(sum(record["cached"] for record in self.records), "decision")
+        yield (
+            f"Trials took {spent:.1f} s."
+            + f" A cache had {hits}, and spared {spared:.1f} s." * (spared > 0)
+        )
+        if any(map(gain, self.shown)):
+            yield MODEL
+        if any(bound(record).endswith("?") for record in self.shown):
+            yield ESTIMATED
+        if not all(record["line"] for record in self.shown):
+            yield "For source lines, compile with -gline-tables-only or -g."
+
+    def text(self) -> str:
+        """What was in a function's way stands under its row."""
+        rows = [[*map(printable, self.cells(it))] for it in self.shown]
+        notes = ["", *("; ".join(in_the_way(it)) for it in self.shown)]
+        lines = []
+        for row, note in zip(fitted([self.titles, *rows]), notes, strict=True):
+            lines += row + wrapped(note, "    ")
+        lines += ["", *(line for it in self.totals() for line in wrapped(it, ""))]
+        return "\n".join(lines)
+
+
+def wrapped(text: str, indent: str) -> list[str]:
+    return textwrap.wrap(
+        printable(text),
+        WIDTH,
+        initial_indent=indent,
+        subsequent_indent="    ",
+        break_on_hyphens=False,
+    )

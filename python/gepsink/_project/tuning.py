@@ -7,11 +7,12 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from gepsink._program import GepsinkError
-from gepsink._project import profilers, rounds
+from gepsink._project import bisection, profilers, rounds
 from gepsink._project.files import replace
 from gepsink._project.lock import STOCK
-from gepsink._project.records import Key, Record, key_of, latest
-from gepsink._project.steering import Steering
+from gepsink._project.profile import Profile, stable
+from gepsink._project.records import Key, Record, key_of, latest, short_name
+from gepsink._project.steering import Ran, Steering, run, shell
 from gepsink._report import say
 
 STATE = "state.json"
@@ -26,8 +27,9 @@ class Settings:
     repeats: int
     # What the build makes. With copies of these, each round is built only once.
     keep: list[str]
+    test: str | None
     # Of this file. One of another version is not resumed.
-    version: int = 1
+    version: int = 2
 
 
 @dataclass
@@ -41,6 +43,10 @@ class State:
     launches: dict[str, int]
     # For each turn so far, the nanoseconds of one launch of each kernel.
     turns: list[dict[str, float]] = field(default_factory=list)
+    # The rounds that have passed the test.
+    tested: list[int] = field(default_factory=list)
+    # The plans that have failed it, each with its function.
+    dropped: list[tuple[list[str], str]] = field(default_factory=list)
 
 
 def copy(source: Path, target: Path) -> None:
@@ -65,7 +71,7 @@ class Tuning:
         self.state = self.resume() or self.survey()
         self.records = latest(self.state.records)
         self.processors = rounds.running(
-            {key.processor for key in self.records}, self.state.processor
+            {key.processor for key in self.records}, self.state.processor, settings.run
         )
         self.own = {
             k: it for k, it in self.records.items() if k.processor in self.processors
@@ -73,6 +79,9 @@ class Tuning:
         self.groups = rounds.groups(self.own, self.state.launches, settings.plans)
         if not self.groups:
             raise GepsinkError("the run launches no kernel that gepsink has compiled")
+        for key, plan in self.state.dropped:
+            for group in self.groups:
+                group.drop(Key(*key), plan)
         self.rounds = max(group.rounds for group in self.groups)
         self.turns = list(rounds.turns(self.rounds, settings.repeats))
         self.save()
@@ -102,22 +111,23 @@ class Tuning:
         self.steering.expected = {Key(*key) for key in state.built}
         return state
 
-    def profile(self, processors: list[str]) -> profilers.Profile:
-        program = profilers.choose(self.programs, processors)
-        return profilers.profile(program, self.settings.run, self.steering.variables)
+    def profile(self, processors: list[str]) -> Profile:
+        program, steering = profilers.choose(self.programs, processors), self.steering
+        return profilers.profile(
+            program, self.settings.run, steering.variables, steering.scratch
+        )
 
     @staticmethod
     def by_lock_symbol(
-        profile: profilers.Profile, records: list[Record]
+        profile: Profile, records: list[Record]
     ) -> dict[str, tuple[int, int]]:
-        symbols = {record["kernel"]: record["lock_symbol"] for record in records}
+        """The hashes in a static kernel's symbol may differ from round to round."""
+        symbols = {record["lock_symbol"] for record in records}
         found: dict[str, tuple[int, int]] = {}
-        for symbol in profile.kernels.keys() & symbols.keys():
-            (count, time), before = (
-                profile.kernels[symbol],
-                found.get(symbols[symbol], (0, 0)),
-            )
-            found[symbols[symbol]] = before[0] + count, before[1] + time
+        for name, (count, time) in profile.kernels.items():
+            if (symbol := stable(name)) in symbols:
+                before = found.get(symbol, (0, 0))
+                found[symbol] = before[0] + count, before[1] + time
         return found
 
     def survey(self) -> State:
@@ -126,19 +136,76 @@ class Tuning:
         self.steering.steer(None, "unlocked")
         self.steering.build()
         built = self.steering.records()
+        records = []
+        if built and self.test().status != 0:
+            say("the model's plans fail the test: building stock, to run that")
+            records = self.steering.all_records()
+            self.steering.steer(dict.fromkeys(built, STOCK))
+            self.steering.build()
         say("running, to see which kernels are used")
         profile = self.profile([key.processor for key in built])
-        records = self.steering.all_records()
+        records = records or self.steering.all_records()
         launches = {k: it[0] for k, it in self.by_lock_symbol(profile, records).items()}
-        return State(
-            profile.gpu, profile.processor, records, [*map(list, built)], launches
-        )
+        return State(*profile.gpu, records, [*map(list, built)], launches)
 
     def plans(self, number: int) -> dict[Key, str]:
         plans = dict.fromkeys(self.records, STOCK)
         for group in self.groups:
             plans |= group.round(number)
         return plans
+
+    def test(self) -> Ran:
+        return run(shell(self.settings.test or ":"), self.steering.variables)
+
+    def drop_failing(self, plans: dict[Key, str]) -> None:
+        """These plans have failed the test together. It leaves any build in place."""
+        suspects = [key for key, plan in plans.items() if plan != STOCK]
+        results = {frozenset(suspects): True}
+
+        def fails(planned: list[Key]) -> bool:
+            if (chosen := frozenset(planned)) not in results:
+                say(f"testing {len(chosen)} of those {len(suspects)} plans")
+                self.steering.steer({k: plans[k] if k in chosen else STOCK for k in plans})
+                self.steering.build()
+                results[chosen] = self.test().status != 0
+            return results[chosen]
+
+        if not (found := bisection.culprits(suspects, fails)):
+            raise GepsinkError("the test now fails with no plan at all")
+        for key in found:
+            say(f"dropped: {self.describe(key, plans[key])}, which fails the test")
+            self.state.dropped.append(([*key], plans[key]))
+            for group in self.groups:
+                group.drop(key, plans[key])
+        self.save()
+
+    def describe(self, key: Key, plan: str) -> str:
+        return bisection.describe({**self.records[key], "plan_name": plan})
+
+    def vet(self, number: int, progress: str) -> None:
+        """The round is in place, and afterwards has only plans that pass the test."""
+        while self.settings.test and number not in self.state.tested:
+            say(f"{progress}: testing")
+            if (ran := self.test()).status == 0:
+                self.state.tested.append(number)
+                return
+            if number == 0:
+                ran.require("with no plan at all, the test")
+            (self.work / f"round-{number}" / "whole").unlink(missing_ok=True)
+            self.drop_failing(self.plans(number))
+            self.prepare(number, progress)
+
+    def passes_together(self, plans: dict[Key, str]) -> bool:
+        """Winners are from different rounds, so no round has had them all."""
+        plans = self.plans(0) | plans
+        if not self.settings.test or plans in map(self.plans, self.state.tested):
+            return True
+        say("testing the winners together")
+        self.steering.steer(plans)
+        self.steering.build()
+        if not (passes := self.test().status == 0):
+            self.drop_failing(plans)
+        return passes
 
     def prepare(self, number: int, progress: str) -> None:
         """Put that round's build in place."""
@@ -164,12 +231,13 @@ class Tuning:
             progress = f"[{turn + 1}/{len(self.turns)}] {name}"
             if number != in_place:
                 self.prepare(number, progress)
+                self.vet(number, progress)
                 in_place = number
             say(f"{progress}: running")
             profile = self.profile([self.state.processor])
-            if profile.gpu != self.state.gpu:
+            if profile.gpu.name != self.state.gpu:
                 raise GepsinkError(
-                    f"the tuning began on {self.state.gpu}, not {profile.gpu}:"
+                    f"the tuning began on {self.state.gpu}, not {profile.gpu.name}:"
                     " give --restart"
                 )
             for record in self.steering.records().values():
@@ -178,7 +246,7 @@ class Tuning:
                     and key_of(record) not in self.records
                 ):
                     raise GepsinkError(
-                        f"{record['name']} has changed since the survey: give --restart"
+                        f"{short_name(record)} has changed since the survey: give --restart"
                     )
             kernels = self.by_lock_symbol(profile, self.state.records)
             self.state.turns.append(

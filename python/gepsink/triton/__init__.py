@@ -46,6 +46,7 @@ def enable(
     report: Place = None,
     lock: Place = None,
     refresh: bool = False,
+    profile: Place = None,
     only: Globs = (),
     skip: Globs = (),
     rewrites: str | None = None,
@@ -61,7 +62,7 @@ def enable(
 
     `cache` and `report` are folders, for decisions and for `gepsink report`. `lock` is
     a file that pins plans, and with `refresh` what it lacks gets trials. `only` and
-    `skip` pick kernels by globs.
+    `skip` pick kernels by globs, and `profile` by their time in a profiler's file.
 
     None gives the pass's default. In a `with` statement, the earlier state comes back
     at the end.

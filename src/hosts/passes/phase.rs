@@ -32,15 +32,15 @@ fn uses_linker_wrapper(arguments: &[String]) -> bool {
         .any(|text| text == "--offload-new-driver" || text == "-fopenmp-is-target-device")
 }
 
-/// For AMDGPU, clang leaves bitcode for a device link without telling LLVM so. Only its arguments
-/// show it: those of `clang -cc1`, or the driver's if it has one job and does that itself.
+/// For AMDGPU, clang and flang leave bitcode for a device link without telling LLVM so. Only the arguments
+/// show it: those of `clang -cc1` or `flang -fc1`, or the driver's if it has one job and does that itself.
 fn clang_leaves_bitcode(arguments: &[String]) -> bool {
     let has = |wanted: &str| arguments.iter().any(|argument| argument == wanted);
     let is_relocatable = arguments
         .iter()
         .rfind(|argument| *argument == "-fgpu-rdc" || *argument == "-fno-gpu-rdc")
         .is_some_and(|last| last == "-fgpu-rdc");
-    if has("-cc1") {
+    if has("-cc1") || has("-fc1") {
         has("-emit-llvm-bc") && (is_relocatable || uses_linker_wrapper(arguments))
     } else {
         is_relocatable && !has("-S")

@@ -3,7 +3,7 @@
 use crate::choose::{Decision, Failure, Label, Reason, Verdict};
 use crate::driver::{Parameter, Parameters};
 use crate::llvm::Function;
-use crate::machine::Figures;
+use crate::machine::{CALLBACK, Figures};
 use crate::remark::Remark;
 
 fn change(before: Figures, after: Figures) -> String {
@@ -22,7 +22,7 @@ fn chosen(function: &Function, decision: &Decision) -> Option<Remark> {
     let (name, count) = (function.name(), decision.plans_tried());
     let change = change(*before, decision.after()?);
     let mut text = format!("{name} uses plan {number} (trials: {count}): {change}; plan={plan}");
-    if !function.is_kernel() {
+    if !function.is_kernel() && kernel != CALLBACK {
         text += &format!("; in kernel {kernel}");
     }
     text += &format!("; modelled time {:.3} of stock's", decision.modelled_time()?);
@@ -71,7 +71,7 @@ pub fn remarks(function: &Function, decision: &Decision, parameters: &Parameters
         Reason::UnseenCalls { .. } => missed("UnseenCalls"),
         Reason::UncheckedProcessor { .. } => missed("UncheckedProcessor"),
         Reason::NotOptimized => Some(passed_over(function, parameters)),
-        Reason::Skipped => missed("Skipped"),
+        Reason::Skipped | Reason::Cold => missed("Skipped"),
         Reason::Changed | Reason::NotInLock | Reason::NoEdits { .. } => missed("NotLocked"),
         Reason::Locked if decision.plan.number == 0 => missed("Locked"),
         Reason::Locked => {

@@ -18,6 +18,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::driver::{Parameter, Parameters, read_lock};
 use crate::machine::can_list;
+use crate::project::hot_symbols;
 
 #[derive(Deserialize)]
 #[serde(tag = "request", rename_all = "lowercase")]
@@ -37,7 +38,7 @@ enum Request {
     Parameters {
         items: Vec<String>,
         forced: Vec<String>,
-        reads_lock: bool,
+        reads_files: bool,
     },
     Choose(triton::KernelRequest),
     Figures(judge::Printed),
@@ -71,9 +72,11 @@ fn serve(request: Request) -> Result<(), String> {
         Request::Nvdisasm { programs, processor } => {
             answer(&programs.iter().find(|program| can_list(program, &processor)))
         }
-        Request::Parameters { items, forced, reads_lock } => {
+        Request::Parameters { items, forced, reads_files } => {
             let given = Parameters::from_items(items)?.forced_by(&Parameters::from_items(forced)?);
-            given.text(Parameter::Lock).filter(|_| reads_lock).map(read_lock).transpose()?;
+            given.text(Parameter::Lock).filter(|_| reads_files).map(read_lock).transpose()?;
+            let profile = given.text(Parameter::Profile).filter(|_| reads_files);
+            profile.map(|path| hot_symbols(path, &[])).transpose()?;
             answer(&given.with_defaults().list())
         }
         Request::Choose(request) => triton::choose(&request)?,

@@ -94,9 +94,22 @@ template <class Range> SetVector<const Function *> calleesWithLds(Range &&All) {
 
 } // namespace
 
+bool gepsink::isCallback(const Function &F) {
+  auto IsGivenToOpenMp = [](const Use &U) {
+    auto *Call = dyn_cast<CallBase>(U.getUser());
+    const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+    return Callee && Callee->isDeclaration() &&
+           Callee->getName().starts_with("__kmpc_");
+  };
+  return Triple(F.getParent()->getTargetTriple()).isNVPTX() &&
+         F.hasLocalLinkage() && !F.use_empty() &&
+         all_of(F.uses(), IsGivenToOpenMp);
+}
+
 Constants gepsink::compiledWith(const Function &F) {
   Constants Found;
-  findCallers(F, Found);
+  if (!isCallback(F))
+    findCallers(F, Found);
   Found.insert(&F);
   close(Found);
   auto IsCallee = [](const Constant *C) {
@@ -119,11 +132,21 @@ extern "C" {
 
 bool gepsink_is_kernel(Run *R) { return isKernel(R->F); }
 
+bool gepsink_is_callback(Run *R) { return isCallback(R->F); }
+
 // Appends the address of each definition that a trial of the function compiles.
 void gepsink_functions_in_trial(Run *R, Appender *To) {
   for (const Constant *C : compiledWith(R->F))
     if (auto *Other = dyn_cast<Function>(C); Other && !Other->isDeclaration())
       gepsink_append(To, {reinterpret_cast<const char *>(&C), sizeof(C)});
+}
+
+// Lists those that reach the function, or the function if it is one.
+void gepsink_kernels(Run *R, Appender *Symbols) {
+  Constants Kernels;
+  findCallers(R->F, Kernels);
+  for (const Constant *Kernel : Kernels)
+    appendItem(Symbols, Kernel->getName());
 }
 
 bool gepsink_is_first_pass(Run *R) { return R->IsFirstPass; }

@@ -56,9 +56,13 @@ std::optional<uint32_t> nvvmAnnotation(const llvm::Function &F,
 // The global that an entry of named metadata is about, if any.
 const llvm::GlobalValue *globalOf(const llvm::MDNode &Entry);
 
-// The kernels that reach F, or F if it is one, with all the constants, globals
-// and functions that they refer to, and the kernels that change how those are
-// compiled.
+// Whether F is NVPTX code that only OpenMP's run time calls, through a pointer,
+// after a link of machine code. So flang leaves the body of each loop.
+bool isCallback(const llvm::Function &F);
+
+// The kernels that reach F, or F if it is one or a callback, with all the
+// constants, globals and functions that they refer to, and the kernels that
+// change how those are compiled.
 llvm::SetVector<const llvm::Constant *> compiledWith(const llvm::Function &F);
 
 // Returns whether there was one.

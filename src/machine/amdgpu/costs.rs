@@ -149,6 +149,7 @@ impl<'a> Decoder<'a> {
             // Lanes' words are interleaved, so they coalesce. L1 is too small to keep them.
             block.hold(Pipe::Access, words * timing.access_word);
             block.hold(Pipe::Cache, words * timing.cache_word);
+            block.busy.spills += f64::from(words * timing.access_word);
             (counter, cached, Work::GlobalLoad)
         } else {
             // L1 looks at 16 lanes in a cycle if each asks for one word, and otherwise at 4.

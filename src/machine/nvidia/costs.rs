@@ -98,7 +98,11 @@ fn hold_pipes(block: &mut MachineBlock, verb: &str, opcode: &str, timing: &Timin
     block.hold(Pipe::Vector, timing.pass);
     if is_among(FAR_ACCESSES) || is_among(NEAR_ACCESSES) {
         let words = words_moved(opcode);
-        block.hold(Pipe::Access, words.max(1.0) * f64::from(timing.access_word));
+        let cycles = words.max(1.0) * f64::from(timing.access_word);
+        block.hold(Pipe::Access, cycles);
+        if is_among(&["LDL", "STL"]) {
+            block.busy.spills += cycles;
+        }
         if is_among(FAR_ACCESSES) {
             block.hold(Pipe::Memory, words * f64::from(timing.memory_word));
         }

@@ -20,6 +20,25 @@ const INDIRECT: [&str; 2] = ["BRX", "JM"];
 const REGISTERS_SHIFT: u32 = 24;
 const BARRIERS_SHIFT: u32 = 20;
 
+/// An entry of `.nv.info` has a format, a kind and two bytes more. In this format they are a size.
+const SIZED: u8 = 4;
+/// `EIATTR_REGCOUNT`, as nvdisasm shows it. It holds a function's symbol, and its registers.
+const REGISTER_COUNT: u8 = 0x2f;
+
+fn stated_registers(mut info: &[u8], symbol: usize) -> Option<u32> {
+    loop {
+        let (&[format, kind, low, high], rest) = info.split_first_chunk()?;
+        let size = if format == SIZED { u16::from_le_bytes([low, high]) } else { 0 };
+        let value;
+        (value, info) = rest.split_at_checked(size.into())?;
+        if let (REGISTER_COUNT, &[function, count]) = (kind, value.as_chunks().0)
+            && u32::from_le_bytes(function) as usize == symbol
+        {
+            return Some(u32::from_le_bytes(count));
+        }
+    }
+}
+
 /// One section of a cubin.
 #[derive(Default)]
 pub struct TextSection<'a> {
@@ -40,8 +59,9 @@ impl<'a> TextSection<'a> {
     pub fn read(cubin: &'a [u8]) -> Option<Vec<Self>> {
         let file = ElfFile::<FileHeader64<LittleEndian>>::parse(cubin).ok()?;
         let kind = if file.kind() == ObjectKind::Relocatable { "ET_REL" } else { "ET_EXEC" };
+        let info = file.section_by_name(".nv.info").and_then(|it| it.data().ok()).unwrap_or(&[]);
         let sections = file.sections().filter(|it| it.kind() == SectionKind::Text).map(|section| {
-            let functions = file.symbols().filter(|symbol| {
+            let functions = || file.symbols().filter(|symbol| {
                 symbol.kind() == SymbolKind::Text && symbol.section_index() == Some(section.index())
             });
             let relocations = section.relocations().filter_map(|(offset, it)| match it.target() {
@@ -49,14 +69,15 @@ impl<'a> TextSection<'a> {
                 _ => None,
             });
             let (name, header) = (section.name().ok()?, section.elf_section_header());
-            let registers = header.sh_info(LittleEndian) >> REGISTERS_SHIFT;
+            let stated = functions().filter_map(|it| stated_registers(info, it.index().0));
+            let registers = stated.fold(header.sh_info(LittleEndian) >> REGISTERS_SHIFT, u32::max);
             let barriers = header.sh_flags(LittleEndian) >> BARRIERS_SHIFT & 31;
             Some(Self {
                 bytes: section.data().ok()?,
                 heading: format!(
                     ".elftype {kind}\n.section {name},\n.sectioninfo SHI_REGISTERS={registers} SHF_BARRIERS={barriers}\n"
                 ),
-                functions: functions.map(|it| Some((it.address(), it.name().ok()?))).collect::<Option<_>>()?,
+                functions: functions().map(|it| Some((it.address(), it.name().ok()?))).collect::<Option<_>>()?,
                 relocations: relocations.collect(),
             })
         });

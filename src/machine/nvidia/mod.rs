@@ -10,7 +10,7 @@ mod report;
 mod sass;
 mod tool;
 
-use super::{DEFINED_ELSEWHERE, Figures, KernelCode, MachineCode, ParsedCode};
+use super::{CALLBACK, DEFINED_ELSEWHERE, Figures, KernelCode, MachineCode, ParsedCode};
 use crate::gpu::{Footprint, Processor};
 use ptx::{Ptx, PtxFunction};
 use report::{Reported, Usage};
@@ -73,14 +73,16 @@ impl<'a> Outputs<'a> {
     /// What the kernel takes in the linked program. Before the link, ptxas reports only its own part.
     fn usage(&self, kernel: &str, reach: &[&PtxFunction]) -> Result<Usage, String> {
         let reported = self.report.iter().find(|entry| entry.name == kernel);
-        let mut usage = reported.and_then(|entry| entry.usage).ok_or_else(|| unreported(kernel))?;
+        let usage = reported.and_then(|entry| entry.usage);
+        let usage = usage.or((kernel == CALLBACK).then(Usage::default));
+        let mut usage = usage.ok_or_else(|| unreported(kernel))?;
         if self.listing.is_relocatable {
             if reach.iter().any(|function| function.needs_a_link()) {
                 return Err(DEFINED_ELSEWHERE.to_owned());
             }
-            for callee in reach[1..].iter().filter_map(|it| self.listing.sections.get(it.name)) {
-                usage.registers = usage.registers.max(callee.registers);
-                usage.barriers = usage.barriers.max(callee.barriers);
+            for part in reach.iter().filter_map(|it| self.listing.sections.get(it.name)) {
+                usage.registers = usage.registers.max(part.registers);
+                usage.barriers = usage.barriers.max(part.barriers);
             }
             usage.shared_bytes = usage.shared_bytes.max(self.ptx.shared_bytes(reach));
         }

@@ -3,6 +3,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::machine::CALLBACK;
 use crate::machine::flow::{Flow, Work};
 
 const CUT_SHORT: &str = "the back end's PTX is cut short";
@@ -47,7 +48,8 @@ fn opening(line: &str) -> Option<(bool, &str)> {
     while rest.trim_start().starts_with(['(', '.', ')']) {
         rest = rest.split_once(')')?.1;
     }
-    Some((kind == ".entry", words(rest).next()?))
+    let name = words(rest).next()?;
+    Some((kind == ".entry" || name == CALLBACK, name))
 }
 
 /// As in `.shared .align 4 .b8 tile[400];`.
@@ -162,7 +164,7 @@ impl<'a> Ptx<'a> {
     }
 
     pub fn kernels(&self) -> impl Iterator<Item = &PtxFunction<'a>> {
-        self.functions.iter().filter(|function| function.is_kernel && !function.body.is_empty())
+        self.functions.iter().filter(|it| it.is_kernel && !it.body.is_empty())
     }
 
     /// The kernel, and then each function that it may call.

@@ -11,7 +11,7 @@ pub struct Reported<'a> {
     pub usage: Option<Usage>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Usage {
     pub registers: u32,
     /// Zero if ptxas is too old to say.

@@ -35,8 +35,8 @@ pub struct Listing<'a> {
 /// What a function needs, less its callees.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Section {
-    /// From sm_90 on, the listing doesn't state them. Then they are counted, which misses any that
-    /// only a wide operand covers.
+    /// From sm_90 on, nvdisasm's own listing of a cubin doesn't state them. Then they are counted, which
+    /// misses any that only a wide operand covers.
     pub registers: u32,
     pub barriers: u32,
 }

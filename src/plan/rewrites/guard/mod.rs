@@ -14,7 +14,8 @@
 //!
 //! Threads that wait for each other must run the same version. They do if the guard is in the entry block
 //! and tests only what is the same for a whole block. Any other guard is made only where nothing after it
-//! is collective, so that no thread can tell which version another runs.
+//! is collective, so that no thread can tell which version another runs. The threads that call the body of an
+//! OpenMP loop need agree on nothing, so it gets a guard only if nothing in it is collective.
 
 mod borders;
 mod candidates;
@@ -59,9 +60,12 @@ pub fn lean(stage: &Stage) -> Draft {
 
 fn make(stage: &Stage, is_lean: bool) -> Draft {
     let Stage { body, oracle, .. } = *stage;
+    let is_plain = || body.ids().all(|id| !body[id].flags.contains(Flags::COLLECTIVE));
     // The general version would miss the stores that are dropped.
-    let can_guard =
-        body.guard.is_none() && !body.has_dropped() && oracle.is_kernel() && oracle.can_be_copied();
+    let can_guard = body.guard.is_none()
+        && !body.has_dropped()
+        && (oracle.is_kernel() || oracle.is_callback() && is_plain())
+        && oracle.can_be_copied();
     let guarded =
         can_guard.then(|| stage.after(freeze_sizes(stage), |it| choose(it, is_lean))).flatten();
     guarded.unwrap_or_else(|| stage.body.clone().into())
