@@ -68,6 +68,9 @@ if cuda_install := packages.cuda_for_linking():
     config.available_features.add("cuda-install")
     config.substitutions.append(("%{cuda-install}", shlex.quote(str(cuda_install))))
 
+if (LLVM_PREFIX / "bin/flang").exists() and MAJOR >= 22:
+    config.available_features.add("flang")
+
 # rustc is a host if it has the same LLVM.
 for name in ("CARGO_HOME", "RUSTUP_HOME", "RUSTUP_TOOLCHAIN"):
     if name in os.environ:
@@ -82,7 +85,7 @@ installed = OUTPUT / "a prefix"
 run([ROOT / "install", "--plugin", PLUGIN, "--prefix", installed, llvm_tool("clang")])
 
 # The other versions that are installed and have a build: opt-14, plugin-18 and so on.
-for major in {14, *range(18, 23)} - {MAJOR}:
+for major in {14, *range(18, 24)} - {MAJOR}:
     build = "" if major == 22 else f"llvm{major}"
     for name, paths in {
         "opt": [

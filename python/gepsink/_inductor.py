@@ -18,18 +18,16 @@ import hashlib
 import importlib
 import os
 import sys
-import time
 from types import FrameType
 from typing import Any
-from urllib.parse import quote, unquote
+from urllib.parse import quote
 
-from gepsink import _reported, _switch
+from gepsink import _inductor_configs, _switch
 from gepsink._host import PYTORCH, Wrapper
-from gepsink._options import Options, parse, with_plan
+from gepsink._inductor_configs import PLAN, PLAN_OF
 from gepsink._patches import after_import, is_imported
 from gepsink._warnings import warn_once
 
-PLAN, PLAN_OF = "gepsink_plan", "gepsink_plan_of"
 # The options' key under which each key of AOTAutograd's cache was made.
 keyed_under: dict[str, str] = {}
 # A setting that maps names to parts of cache keys. One of our own would be refused when
@@ -47,13 +45,6 @@ class Stamp(str):
     def __repr__(self) -> str:
         module = "__import__('gepsink._inductor')._inductor"
         return f"{module}.Stamp({str(self)!r})"
-
-
-def options_of(stamp: str | None) -> Options | None:
-    if not stamp:
-        return None
-    key, *items = unquote(stamp, errors="surrogateescape").split("\n")
-    return _switch.known.get(key) or parse(items)
 
 
 def current_key() -> str:
@@ -74,45 +65,27 @@ def compiles_unwrapped() -> bool:
     return False
 
 
+def is_for_other_gpus() -> bool:
+    """Whether AOTInductor will compile the IR or the PTX again, where no trial has."""
+    settings = sys.modules[f"{INDUCTOR}.config"].aot_inductor
+    if is_on := bool(getattr(settings, "emit_multi_arch_kernel", False)):
+        message = (
+            "gepsink leaves AOTInductor's kernels stock under emit_multi_arch_kernel,"
+            " since a plan is tried for one GPU alone"
+        )
+        warn_once(message, message)
+    return is_on
+
+
 def stamp_kernel(original: Any, /, *rest: Any, **named: Any) -> Any:
     metadata = original(*rest, **named)
-    if key := current_key():
+    if (key := current_key()) and not is_for_other_gpus():
         # The process that launches a kernel writes its record.
         items = _switch.known[key].without("report")
         # Inductor puts a kernel's source into a string, and escapes nothing.
         lines = os.fsencode("\n".join([key, *items]))
         return {**metadata, "gepsink": Stamp(quote(lines, safe="<>;=+/"))}
     return metadata
-
-
-def compile_config(
-    original: Any, tuner: Any, /, cfg: Any, *rest: Any, **named: Any
-) -> Any:
-    options = options_of(tuner.inductor_meta.get("gepsink"))
-    # Inductor would take these for arguments of the kernel.
-    plain = copy.copy(cfg)
-    plain.kwargs = {k: v for k, v in cfg.kwargs.items() if k not in (PLAN, PLAN_OF)}
-    if options:
-        __import__("gepsink.triton")
-        if PLAN in cfg.kwargs and cfg.kwargs.get(PLAN_OF) in (None, options.cache_key):
-            options = with_plan(options, cfg.kwargs[PLAN])
-    with _switch.pinned(options):
-        given = plain if plain.kwargs != cfg.kwargs else cfg
-        result = original(tuner, given, *rest, **named)
-    result.config = cfg
-    if options:
-        # This is what workers send back and caches keep. It is plain data.
-        result.gepsink_rows = _reported.rows.get(result.kernel.hash, [])
-        result.gepsink_time = time.time()
-    return result
-
-
-def make_launchers(original: Any, tuner: Any, /, *rest: Any, **named: Any) -> Any:
-    """Every kernel comes through here, in the process that will launch it."""
-    for result in tuner.compile_results:
-        if found := getattr(result, "gepsink_rows", None):
-            _reported.record(result.kernel.hash, found, result.gepsink_time)
-    return original(tuner, *rest, **named)
 
 
 def define_kernel(
@@ -199,6 +172,7 @@ def follow_switch() -> None:
 
 INDUCTOR = "torch._inductor"
 HEURISTICS = f"{INDUCTOR}.runtime.triton_heuristics"
+TUNER = f"{HEURISTICS}:CachingAutotuner"
 CODEGEN = f"{INDUCTOR}.codegen.wrapper:PythonWrapperCodegen"
 TRACER = "torch._higher_order_ops.triton_kernel_wrap:TritonHOPifier"
 AUTOGRAD = "torch._functorch._aot_autograd.autograd_cache"
@@ -208,18 +182,18 @@ waiting: dict[str, Wrapper] = {
     f"{INDUCTOR}.codecache:CacheBase.get_system": describe_system,
     "torch._dynamo.package:CompilePackage.source_id_from_fn": name_package,
     f"{INDUCTOR}.codegen.triton:TritonKernel.inductor_meta_common": stamp_kernel,
-    f"{HEURISTICS}:CachingAutotuner._precompile_config": compile_config,
-    f"{HEURISTICS}:CachingAutotuner._make_launchers": make_launchers,
+    **{f"{TUNER}.{name}": it for name, it in _inductor_configs.WRAPPERS.items()},
     f"{CODEGEN}.define_user_defined_triton_kernel": define_kernel,
     f"{TRACER}.init_variable": trace_kernel,
     f"{AUTOGRAD}:autograd_cache_key": key_both_graphs,
     f"{AUTOGRAD}:AOTAutogradCache.save": save_both_graphs,
 }
 USED = (
-    f"{HEURISTICS}:CachingAutotuner.inductor_meta",
-    f"{HEURISTICS}:CachingAutotuner.compile_results",
-    f"{HEURISTICS}:CompileResult.kernel",
-    f"{HEURISTICS}:CompileResult.config",
+    *(f"{TUNER}.{name}" for name in _inductor_configs.USED),
+    *(
+        f"{HEURISTICS}:CompileResult.{it}"
+        for it in ("kernel", "config", "make_launcher")
+    ),
     "torch._dynamo:reset_code_caches",
 )
 

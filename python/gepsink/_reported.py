@@ -1,6 +1,9 @@
 """What happened to the kernels of this process, for `report` and for warnings."""
 
+import contextlib
 import time
+from collections.abc import Iterator
+from contextvars import ContextVar
 
 from gepsink import _switch
 from gepsink._project import records
@@ -10,10 +13,25 @@ from gepsink._warnings import warn_once
 STARTED = time.time()
 # By the hash of each kernel that has been compiled or loaded. Its own row comes first.
 rows: dict[str, list[Row]] = {}
+held: ContextVar[list[Row] | None] = ContextVar("held", default=None)
+
+
+@contextlib.contextmanager
+def withheld() -> Iterator[list[Row]]:
+    """The rows of this thread go to the caller, whose kernel may never be launched."""
+    found: list[Row] = []
+    token = held.set(found)
+    try:
+        yield found
+    finally:
+        held.reset(token)
 
 
 def record(kernel_hash: str, found: list[Row], decided: float) -> None:
     """The kernel may be new, or come from a cache or another process."""
+    if (callers := held.get()) is not None:
+        callers[:] = found
+        return
     rows[kernel_hash] = found
     for row in found:
         kind, cause = row["why"]["kind"], row["why"].get("cause", row["reason"])

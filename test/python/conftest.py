@@ -131,3 +131,13 @@ def project(prefix, folder):
     from project import Project
 
     return Project(prefix, folder)
+
+
+@pytest.fixture
+def lambdas(project):
+    """The same, with kernels that launchers make of lambdas and functors."""
+    from project import HERE
+
+    shutil.copy(HERE / "launcher.h", project.folder)
+    shutil.copy(HERE / "lambdas.hip", project.source)
+    return project

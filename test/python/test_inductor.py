@@ -54,7 +54,7 @@ def test_workers_and_caches_follow_the_switch(compiled, tmp_path):
     stock = compiled("block", workers=2)
     planned = compiled("block", PROMISE, workers=2)
     assert planned.code != stock.code, "a stock run left it in the cache"
-    assert len(planned.rows) == planned.kernels, "the workers' rows are lost"
+    assert len(planned.rows) == planned.kernels < stock.loaded, "one row is for each"
     alone = compiled("block", PROMISE, cache="other")
     assert alone.code == planned.code, "the mix depends on who compiled what"
     report = tmp_path / "it's a report"
@@ -80,6 +80,29 @@ def test_the_variable_needs_no_change_of_code(compiled):
     switched = compiled("own", workers=2, **variables)
     assert switched.code == compiled("own", PROMISE, cache="other").code
     assert switched.code != compiled("own").code
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("descends", [False, True])
+def test_the_winner_gets_what_it_would_if_every_config_were_planned(compiled, descends):
+    statement = f"config.coordinate_descent_tuning = {descends}; enable()"
+    winners = compiled("block", statement, workers=2)
+    every = compiled("block", statement, cache="other", GEPSINK_OVERRIDE="")
+    assert winners.code == every.code
+    assert len(winners.rows) == winners.kernels < len(every.rows)
+    assert compiled("block", statement).code == winners.code, "a warm start is stock"
+
+
+@pytest.mark.slow
+def test_aotinductor_saves_the_planned_kernels_unless_they_are_for_other_gpus(compiled):
+    save = "config.triton.store_cubin = True"
+    stock = compiled("block", save, cache="stock")
+    planned = compiled("block", f"{save}; enable()")
+    assert planned.saved == planned.code != stock.saved
+    other = "config.aot_inductor.emit_multi_arch_kernel = True; enable()"
+    portable = compiled("block", other, cache="portable")
+    assert portable.code == stock.code
+    assert portable.stderr.count("stock under emit_multi_arch_kernel") == 1
 
 
 @pytest.mark.slow

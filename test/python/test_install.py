@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -99,6 +100,94 @@ def test_a_failed_install_says_why_and_leaves_no_file(folder, arguments, cause):
     assert result.returncode == 2
     assert cause in result.stderr
     assert not [path for path in folder.rglob("*") if path.is_file()]
+
+
+def stand_in(folder, name, script):
+    (folder / name).write_text(f"#!/bin/sh\n{script}\n")
+    (folder / name).chmod(0o755)
+    return folder / name
+
+
+def try_install(folder, *arguments):
+    """With a cargo that says how it was run, and fails."""
+    stand_in(folder, "cargo", '[ "$1" = --version ] || { echo cargo ran; exit 1; }')
+    variables = os.environ | {"PATH": f"{folder}:{os.environ['PATH']}"}
+    result = run([ROOT / "install", "--prefix", folder, *arguments], env=variables)
+    return result.stderr, "cargo ran" in result.stdout
+
+
+def test_all_that_is_missing_is_named_before_the_build(folder):
+    stand_in(folder, "rustc", "echo rustc 1.63.0")
+    said, has_built = try_install(folder, "--llvm-config", "false", CLANG)
+    assert "Rust 1.88 or later" in said and "Install llvm-22-dev" in said
+    assert not has_built
+
+
+def test_a_library_that_only_the_programs_lack_is_named_before_the_build(folder):
+    stand_in(folder, "c++", "case $1 in *zstd*) echo libzstd.a ;; *) echo /lib ;; esac")
+    said, has_built = try_install(folder, CLANG)
+    assert "install libzstd-dev (" in said.splitlines()[0] and has_built
+
+
+def test_amds_compiler_takes_only_amds_headers(folder):
+    version = "AMD clang version 22.0.0git (https://github.com/ROCm/llvm-project)"
+    script = f'[ "$1" = --version ] && echo "{version}" || exec "{CLANG}" "$@"'
+    clang = stand_in(folder, "amdclang", script)
+    said, has_built = try_install(folder, clang)
+    assert re.search("are upstream's.*rocm-llvm-dev.*amdrocm-llvm-devel", said)
+    assert not has_built
+    upstream = llvm_tool("llvm-config")
+    script = f'[ "$1" = --version ] && echo 22.0.0git || exec "{upstream}" "$@"'
+    stand_in(folder, "llvm-config", script)
+    assert try_install(folder, clang)[1]
+
+
+def test_a_command_without_its_programs_says_how_to_get_them(folder):
+    plugin = shutil.copy(PLUGIN, folder)
+    succeed([ROOT / "install", "--plugin", plugin, "--prefix", folder, CLANG])
+    example = ROOT / "examples/fields.ll"
+    for words in (["check", "--help"], [example], ["compare", example]):
+        result = run([folder / "bin/gepsink", *words])
+        said = result.stdout + result.stderr
+        assert "libzstd-dev" in said and "Traceback" not in said, said
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(
+    os.geteuid() or not shutil.which("debootstrap"),
+    reason="it needs root's debootstrap",
+)
+def test_the_readmes_commands_work_in_a_fresh_debian(repository, tmp_path):
+    """It gets this machine's package sources, and Rust, which the README asks for."""
+    target = ["apt-get", "indextargets", "--format", "$(RELEASE) $(REPO_URI)"]
+    release, mirror = succeed([*target, "Label: Debian"]).split()[:2]
+    succeed(["debootstrap", "--variant=minbase", release, tmp_path, mirror])
+    toolchain = succeed(["rustc", "--print", "sysroot"]).strip()
+    cargo_home = os.environ.get("CARGO_HOME", Path.home() / ".cargo")
+    for source, place in {
+        repository: "gepsink",
+        toolchain: "rust",
+        cargo_home: "root/.cargo",
+        "/etc/apt": "etc/apt",
+        "/etc/ssl": "etc/ssl",
+    }.items():
+        (tmp_path / place).mkdir(exist_ok=True)
+        succeed(["cp", "-aL", "--remove-destination", f"{source}/.", tmp_path / place])
+    (tmp_path / "etc/apt/apt.conf.d/99-bare").write_text(
+        'APT::Get::Assume-Yes "true"; APT::Install-Recommends "false";'
+    )
+    block = re.search(r"```sh\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
+    script = f"""set -e; cd /gepsink; sudo() {{ "$@"; }}; apt-get update -qq
+        {block[1].partition("ci/test")[0]}
+        gepsink examples/fields.ll
+        gepsink compare examples/fields.cl
+        gepsink check examples/fields.cl"""
+    path = "PATH=/root/.local/bin:/rust/bin:/usr/sbin:/usr/bin"
+    inside = ["env", "-i", path, "HOME=/root", "CARGO_NET_OFFLINE=true", "bash", "-c"]
+    enter = ["unshare", "--pid", "--fork", "--mount-proc", f"--root={tmp_path}"]
+    said = succeed([*enter, *inside, script])
+    assert "step uses plan" in said and "0 refuted" in said
+    assert not re.search(r"\berror\b:|gepsink: warning|Traceback", said), said
 
 
 @pytest.mark.slow

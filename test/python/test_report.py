@@ -1,6 +1,7 @@
 """`report=DIR` and `gepsink report`, and the remarks' endings."""
 
 import json
+import math
 import os
 import re
 import shutil
@@ -23,6 +24,7 @@ def test_one_table_has_each_function_and_processor(project):
     for target in ("gfx942", "sm_90"):
         project.build("report=report", target=target, flags=["-gline-tables-only"])
     text = project.gepsink("report", "report").stdout
+    rows = json.loads(project.gepsink("report", "report", "--json").stdout)
     line = (
         project.source.read_text()
         .splitlines()
@@ -32,10 +34,11 @@ def test_one_table_has_each_function_and_processor(project):
     row = rf"tiles::swizzle<8> +kernels.hip:{line} +gfx942 +[a-z+]+ +"
     row += r"\d+ -> \d+ .* 0\.\d{3}"
     assert re.search(row, text), text
-    assert re.search(r"wraps .* sm_90 .*an index may wrap \(line \d+\)", text)
+    assert re.search(r"wraps .* sm_90 .*\n    .*an index may wrap \(line \d+\)", text)
     assert "gfx942: 3 functions, 2 with a plan" in text
+    times = [it["modelled_time"] or 1 for it in rows if it["target"] == "sm_90"]
+    assert f"Modelled time of all: {math.prod(times) ** (1 / 3):.3f}" in text
     assert float(re.search(r"Trials took ([\d.]+) s", text)[1]) > 0
-    rows = json.loads(project.gepsink("report", "report", "--json").stdout)
     assert sorted((it["name"], it["target"]) for it in rows) == [
         (name, target) for name in NAMES for target in ("gfx942", "sm_90")
     ]
@@ -155,7 +158,7 @@ def hostile(project):
 def test_names_cannot_steer_the_terminal(hostile):
     text = hostile.gepsink("report", "report").stdout
     assert HOSTILE[0] in text
-    assert all(line.isprintable() for line in text.split("\n"))
+    assert all(line.isprintable() and len(line) <= 160 for line in text.split("\n"))
 
 
 @pytest.mark.skipif(not shutil.which("chromedriver"), reason="it needs Chromium")
@@ -196,3 +199,15 @@ def test_the_page_sorts_and_shows_hostile_names_as_text(hostile):
         find("input")[0].send_keys("IMG")
         assert column(9) == ["0.250"]
         assert browser.get_log("browser") == []
+
+        record = json.loads((hostile.folder / "report/0.5.jsonl").read_text())
+        long = dict.fromkeys(("name", "file", "reason"), "a" * 1200)
+        figures = dict.fromkeys(record["before"], 12345)
+        record |= long | {"before": figures, "after": figures, "bound_by": "arithmetic"}
+        record |= {"target": "gfx9-4-generic", "plan_name": "share+rows+recompute16"}
+        (hostile.folder / "a.jsonl").write_text(json.dumps(record))
+        hostile.gepsink("report", ".", "--html", "page.html")
+        browser.set_window_size(1280, 800)
+        browser.refresh()
+        page = "let e = document.documentElement; return e.scrollWidth - e.clientWidth"
+        assert browser.execute_script(page) == 0

@@ -4,14 +4,17 @@ import json
 import re
 import shlex
 import sys
+from pathlib import Path
 
 import pytest
 
 from conftest import ROOT, succeed
+from gepsink._program import GepsinkError
 from gepsink._project import lock, profilers, rounds
 from project import CLANG, HERE
 
 AMD = "-O2 -nogpulib --target=amdgcn-amd-amdhsa -mcpu=gfx942"
+MPIRUN = "mpirun --allow-run-as-root --oversubscribe -n 2"
 SOURCES = {"step": ROOT / "examples/fields.cl", "swizzle": ROOT / "examples/swizzle.cl"}
 
 
@@ -58,6 +61,10 @@ def tune(project, monkeypatch):
     return run_tune
 
 
+def profile(program, command):
+    return profilers.profile(program, command, {}, Path())
+
+
 def pinned(project):
     return {
         key.symbol: pin.plan
@@ -81,7 +88,7 @@ def test_the_lock_file_builds_what_was_timed_and_noise_keeps_stock(tune, project
 
     def time(options):
         assert not project.run(["sh", "build.sh"], GEPSINK_OPTIONS=options).stderr
-        return profilers.profile("./rocprofv3", "echo step", {}).kernels["step"][1]
+        return profile("./rocprofv3", "echo step").kernels["step"][1]
 
     shown = re.search(r"^step .* ([\d.]+)x", result.stdout, re.MULTILINE)[1]
     assert f"{time('off') / time('lock=gepsink.lock'):.3f}" == shown
@@ -111,6 +118,51 @@ def test_only_timed_lines_change_and_comments_stay(tune, project):
     assert "Not timed, and so left as locked: 1 function" in result.stdout
 
 
+@pytest.mark.parametrize("profiler", profilers.PROFILERS)
+def test_the_ranks_of_mpirun_are_merged(tune, project, profiler):
+    project.run(["sh", "build.sh"], GEPSINK_OPTIONS="off")
+    # As on another machine, a rank has neither this one's variables nor its /tmp.
+    rank = "env -u GEPSINK_MARK TMPDIR=/none {profiler} sh -c"
+    rank += " 'echo step $([ $OMPI_COMM_WORLD_RANK = 1 ] && echo $GEPSINK_MARK)'"
+    variables = {"GEPSINK_MARK": "swizzle"}
+    merged = profilers.profile(f"./{profiler}", f"{MPIRUN} {rank}", variables, Path())
+    assert {k: it[0] for k, it in merged.kernels.items()} == {"step": 6, "swizzle": 3}
+
+
+def test_a_tuning_under_mpirun_needs_the_profiler_inside(tune, project):
+    options = ["--plans=1", "--keep=step.co"]
+    result = tune(*options, run=f"{MPIRUN} {{profiler}} sh -c 'echo step'")
+    assert re.search(r"^step +6 ", result.stdout, re.MULTILINE), result.stderr
+    assert pinned(project)["step"] != "stock" and "warning" not in result.stderr
+    assert not list(project.folder.glob(".gepsink*"))
+    outside = tune(*options, run=f"{MPIRUN} false")
+    assert "sees no rank that mpirun starts on another machine" in outside.stderr
+
+
+def test_a_plan_that_fails_the_test_is_dropped_and_named(tune, project):
+    project.run(["sh", "build.sh"], GEPSINK_OPTIONS="report=report")
+    bad = project.rows("plan_name")["step"]
+    project.gepsink("lock", "report", "-o", "gepsink.lock")
+    (project.folder / "step.co").rename(project.folder / "bad.co")
+    test = "! cmp -s step.co bad.co"
+    result = tune("--test", test, "--plans=1", run=f"{test} && echo step swizzle")
+    assert result.returncode == 0, result.stderr
+    dropped = re.findall(r"Dropped, .*: (\w+) .* with the plan (.*)\.", result.stdout)
+    assert dropped == [("step", bad)]
+    assert pinned(project)["step"] == "stock" != pinned(project)["swizzle"]
+    assert project.run(["sh", "-c", test]).returncode == 0
+
+
+def test_a_programs_error_outlasts_the_progress_bar_of_nsys(tune, project):
+    bar = r"\r[1/2] [==%d%%    ] profile.nsys-rep"
+    (project.folder / "nsys").write_text(f"""#!/bin/sh
+        echo out of memory >&2; echo "Generating '/tmp/a.qdstrm'"
+        printf '{bar}' $(seq 100); printf '\\nGenerated:\\n\\t/a.nsys-rep\\n'; exit 3
+    """)
+    said = tune("--profiler=./nsys").stderr
+    assert said.endswith("the run under nsys failed with status 3:\nout of memory\n")
+
+
 def test_an_interrupted_tuning_resumes(tune, project):
     # The shell's parent is the profiler, whose parent is the tuner.
     stop = "kill -INT $(cut -d' ' -f4 /proc/$PPID/stat); sleep 60"
@@ -133,10 +185,14 @@ def test_an_interrupted_tuning_resumes(tune, project):
         ({"build": "echo broken; false"}, "the build failed with status 1:\nbroken"),
         ({"run": "exit 3"}, "the run under rocprofv3 failed with status 3"),
         ({"run": "true"}, "rocprofv3 saw no kernel run"),
+        (
+            {"test": "echo wrong; false"},
+            "no plan at all, the test failed with status 1",
+        ),
     ],
 )
 def test_a_failure_names_its_cause_and_writes_no_lock_file(tune, project, how, error):
-    result = tune(**how)
+    result = tune(f"--test={how.pop('test', '')}", **how)
     assert (result.returncode, error in result.stderr) == (1, True), result.stderr
     assert not (project.folder / "gepsink.lock").exists()
 
@@ -144,12 +200,11 @@ def test_a_failure_names_its_cause_and_writes_no_lock_file(tune, project, how, e
 def test_both_profilers_formats_give_the_same_times(tune, project):
     project.run(["sh", "build.sh"], GEPSINK_OPTIONS="off")
     amd, nvidia = (
-        profilers.profile(f"./{it}", "echo step swizzle", {})
-        for it in profilers.PROFILERS
+        profile(f"./{it}", "echo step swizzle") for it in profilers.PROFILERS
     )
     assert amd.kernels == nvidia.kernels
     assert amd.kernels["step"][0] == 3
-    assert (nvidia.gpu, nvidia.processor) == ("The executor", "sm_90")
+    assert nvidia.gpu == ("The executor", "sm_90")
 
 
 @pytest.mark.parametrize(
@@ -159,10 +214,20 @@ def test_both_profilers_formats_give_the_same_times(tune, project):
         ("sm_90a sm_100", "sm_90", "sm_90a"),
         ("gfx90a gfx942", "gfx942", "gfx942"),
         ("gfx9-4-generic gfx9-generic gfx11-generic", "gfx1101", "gfx11-generic"),
+        ("gfx1030 gfx1010 gfx942", "gfx1031", "gfx1030"),
+        ("gfx1100 gfx942", "gfx1150", "gfx1100"),
+        ("gfx9-4-generic gfx9-generic", "gfx942", "gfx9-4-generic"),
     ],
 )
 def test_only_the_code_that_the_gpu_runs_is_tuned(built, gpu, runs):
     assert rounds.running(built.split(), gpu) == {runs}
+
+
+def test_an_override_names_the_code_that_runs_and_another_family_is_refused():
+    command = "HSA_OVERRIDE_GFX_VERSION='9.0.10' ./app"
+    assert rounds.running(["gfx908", "gfx90a"], "gfx908", command) == {"gfx90a"}
+    with pytest.raises(GepsinkError, match="the GPU is gfx90a, but"):
+        rounds.running(["gfx942"], "gfx90a")
 
 
 def test_a_function_that_kernels_share_must_slow_none_of_them():

@@ -8,12 +8,14 @@ import sys
 import pytest
 
 from conftest import PLUGIN, ROOT, run, succeed
+from gepsink._project import records
 from tools import packages
-from tools.toolchain import llvm_tool
+from tools.toolchain import LLVM_PREFIX, llvm_tool
 
 SOURCES = ROOT / "test/python/hosts"
 CLANG, FIELDS = llvm_tool("clang"), ROOT / "examples/fields.cl"
 AMD = ["--target=amdgcn-amd-amdhsa", "-mcpu=gfx942", "-nogpulib", "-O2"]
+PLANNED_IN_23 = ["guard", "guard-of-loads", "divide", "narrow", "traps"]
 KERNELS = """
 __global__ void swizzle(float *data) {
   size_t lane = threadIdx.x & 15;
@@ -137,61 +139,130 @@ def test_a_static_lld_gives_the_code_of_a_shared_one(folder, kind):
     assert linked(lld, load) == linked(llvm_tool("ld.lld"), load) != linked(lld)
 
 
-def headers_like_rocms(folder):
-    """Upstream's, with what differs in the interface of ROCm 7.2's library."""
-    include = folder / "include"
-    succeed(["cp", "-rsL", llvm_config("--includedir")[0], include])
+class Headers:
+    """A copy of upstream's, for a library of AMD's, whose wheels have none."""
 
-    def change(old, new, *substitutions):
-        text = (include / old).read_text()
+    def __init__(self, folder, prefix, version):
+        self.folder, self.include = folder, folder / "include"
+        succeed(["cp", "-rsL", prefix / "include", self.include])
+        script = folder / "bin/llvm-config"
+        script.parent.mkdir()
+        script.write_text(f"""#!/bin/sh
+            case $1 in
+            --version) echo {version} ;;
+            --includedir | --libdir) echo {shlex.quote(str(self.include))} ;;
+            *) exec {llvm_tool("llvm-config")} "$@" ;;
+            esac""")
+        script.chmod(0o755)
+        virtual = "  virtual TargetTransformInfo getTargetTransformInfo"
+        self.change("Target/TargetMachine.h", (virtual, r"virtual void amds();\g<0>"))
+
+    def write(self, name, text):
+        (self.include / "llvm" / name).unlink(missing_ok=True)
+        (self.include / "llvm" / name).write_text(text)
+
+    def change(self, name, *substitutions):
+        text = (self.include / "llvm" / name).read_text()
         for pattern, replacement in substitutions:
-            text, count = re.subn(pattern, replacement, text)
+            text, count = re.subn(pattern, replacement, text, count=1)
             assert count, pattern
-        (include / old).unlink()
-        (include / new).write_text(text)
+        self.write(name, text)
 
-    change(
-        "llvm/Plugins/PassPlugin.h",
-        "llvm/Passes/PassPlugin.h",
-        ("API_VERSION 2", "API_VERSION 1"),
-        (r"bool \(\*PreCodeGenCallback\)[^;]*;", ""),
-        (r"(?s)bool invokePreCodeGenCallback.*?\n  }", ""),
-    )
-    reader = "llvm/IRReader/IRReader.h"
-    change(reader, reader, (r",\s*AsmParserContext \*\w+ = nullptr", ""))
-    script = folder / "bin/llvm-config"
-    script.parent.mkdir()
-    script.write_text(f"""#!/bin/sh
-        case $1 in
-        --version) echo 22.0.0git ;;
-        --includedir | --libdir) echo {shlex.quote(str(include))} ;;
-        *) exec {llvm_tool("llvm-config")} "$@" ;;
-        esac""")
-    script.chmod(0o755)
-    return include
+    def build(self, major, **variables):
+        variables = os.environ | variables | {f"LLVM_SYS_{major}1_PREFIX": self.folder}
+        cargo = ["cargo", "build", "--release", "--locked", f"--features=llvm{major}"]
+        succeed([*cargo, "--target-dir", self.folder], cwd=ROOT, env=variables)
+        return self.folder / "release/libgepsink.so"
 
 
 @pytest.mark.slow
 @pytest.mark.usefixtures("quick_builds")
-def test_amds_own_llvm_takes_a_plugin_for_its_api_and_names_another(folder, kernel):
-    include = headers_like_rocms(folder)
-    variables = os.environ | {"LLVM_SYS_221_PREFIX": str(folder)}
-    build = ["cargo", "build", "--release", "--locked", "--target-dir", folder]
-    succeed(build, cwd=ROOT, env=variables)
+def test_rocm_7_2s_llvm_runs_trials_and_names_a_plugin_for_another_api(folder, kernel):
+    headers = Headers(folder, LLVM_PREFIX, "22.0.0git")
+    headers.change(
+        "Plugins/PassPlugin.h",
+        ("API_VERSION 2", "API_VERSION 1"),
+        (r"bool \(\*PreCodeGenCallback\)[^;]*;", ""),
+        (r"(?s)bool invokePreCodeGenCallback.*?\n  }", ""),
+    )
+    parts = headers.include / "llvm"
+    (parts / "Plugins/PassPlugin.h").replace(parts / "Passes/PassPlugin.h")
+    headers.change("IRReader/IRReader.h", *[(r",\s*AsmParserContext[^,)]*", "")] * 2)
+    headers.change("IR/DataLayout.h", ("std::string AddrSpaceName;", ""))
+    plugin = headers.build(22)
     wheel = packages.wheel("rocm-llvm-python", "7.2.2.562.46")
     (library,) = wheel.rglob("librocmllvm.so")
-    options = [f"-I{include}", library, f"-Wl,-rpath,{library.parent}"]
+    options = [f"-I{headers.include}", library, f"-Wl,-rpath,{library.parent}"]
     host = link("static_host.cpp", folder / "host", *options)
 
-    # A trial copies LLVM's own structs, so it takes the real headers.
-    variables["GEPSINK_OPTIONS"] = "plan=narrow"
-    planned = succeed([host, folder / "release/libgepsink.so", kernel], env=variables)
-    assert (
-        "getelementptr i8" in planned and "getelementptr i8" not in kernel.read_text()
-    )
+    variables = os.environ | {"GEPSINK_OPTIONS": f"report={folder}/report"}
+    assert "gepsink.general" in succeed([host, plugin, kernel], env=variables)
+    (record,) = records.read([folder / "report"])
+    assert record["why"]["kind"] == "won"
+    assert record["after"]["registers"] < record["before"]["registers"]
     refused = run([host, PLUGIN, kernel])
     assert refused.returncode == 1
     assert "needs a plugin built with the vendor's headers" in refused.stderr
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("quick_builds")
+def test_current_rocms_llvm_applies_a_plan(folder, kernel):
+    """It is branched between 22 and 23. Its hash tables are not as in either's headers,
+    so it can't run a trial here.
+    """
+    headers = Headers(folder, packages.llvm_23(), "23.0.0git")
+    lists = [f"Config/{it}.def" for it in ("Targets", "AsmPrinters", "AsmParsers")]
+    for name in ["Support/CommandLine.h", *lists]:
+        headers.write(name, (LLVM_PREFIX / "include/llvm" / name).read_text())
+    headers.change("IR/Module.h", (r"> GlobalScopeAsm;", r"\g<0> char Older[16];"))
+    plugin = headers.build(23, CXXFLAGS="-O0 -DNDEBUG")
+    wheel = packages.wheel("rocm-bindings-compiler", "10.0.0.0.1.2")
+    library = wheel / "rocm/bindings/llvm/libLLVM.so"
+    # The wheel lacks these two, and nothing is compressed.
+    (folder / "version").write_text("AMDROCM_SYSDEPS_1.0 {};")
+    for name in ("z", "zstd"):
+        stub = [f"-Wl,--version-script={folder}/version", "-shared", "-xc", "/dev/null"]
+        succeed([CLANG, *stub, "-o", folder / f"librocm_sysdeps_{name}.so.1"])
+    options = [f"-I{headers.include}", "-DNDEBUG", "-DHEADERS_DIFFER", library]
+    host = link("static_host.cpp", folder / "host", *options)
+
+    path = f"{folder}:{library.parent}"
+    variables = os.environ | {"LD_LIBRARY_PATH": path, "GEPSINK_OPTIONS": "plan=narrow"}
+    planned = succeed([host, plugin, kernel], env=variables, timeout=60)
+    assert "getelementptr i8" in planned
+    assert "getelementptr i8" not in kernel.read_text()
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("quick_builds")
+def test_llvm_23_installs_and_makes_the_plans_of_22(folder):
+    """This build has no GPU's back end, so it runs no trial."""
+    llvm = packages.llvm_23()
+    variables = os.environ | {"CXX": str(llvm / "bin/clang++"), "CXXSTDLIB": "c++"}
+    variables["RUSTFLAGS"] = f"-L{llvm}/lib/x86_64-unknown-linux-gnu"
+    options = ["--no-programs", "--prefix", folder, llvm / "bin/clang"]
+    succeed([ROOT / "install", *options], env=variables)
+    hosts = {
+        llvm / "bin/opt": folder / "lib/libgepsink-llvm23.so",
+        llvm_tool("opt"): PLUGIN,
+    }
+    for name in PLANNED_IN_23:
+        passes = ["-passes=gepsink<any-target;plan=narrow+guard>,verify"]
+        options = [
+            *passes,
+            "-mtriple=x86_64",
+            "-pass-remarks=gepsink",
+            "-disable-output",
+        ]
+        text = (ROOT / f"test/arithmetic/{name}.ll").read_text()
+        text = re.sub(r'amdgpu_kernel|target-cpu', "", text)
+        newer, usual = (
+            succeed([opt, f"-load-pass-plugin={plugin}", *options], input=text)
+            for opt, plugin in hosts.items()
+        )
+        remarks = [re.findall("remark: .*", it) for it in (newer, usual)]
+        assert remarks[0] == remarks[1] != []
 
 
 @pytest.mark.slow

@@ -21,7 +21,9 @@ def show(arguments: argparse.Namespace) -> int:
         ]
         print(json.dumps(rows, indent=2), flush=True)
     else:
-        print(f"wrote {arguments.html}" if arguments.html else report.text(), flush=True)
+        print(
+            f"wrote {arguments.html}" if arguments.html else report.text(), flush=True
+        )
     return 0
 
 

@@ -81,7 +81,7 @@ def edit(text: lock.Text, tuning: Tuning, winners: Mapping[Key, str]) -> Iterato
     dropped = [(Key(*key), plan) for key, plan in tuning.state.dropped]
     for key, plan in dropped:
         yield f"Dropped, since it fails the test: {tuning.describe(key, plan)}."
-    # No line keeps such a plan, though nothing else of its function may have been timed.
+    # No line keeps such a plan, even if no other of its function was timed.
     failing = (k for k, plan in dropped if k in text.pins and text.pins[k].plan == plan)
     winners = {**dict.fromkeys(failing, lock.STOCK), **winners}
     pinning.put(text, tuning.records, winners, f"tuned on {tuning.state.gpu}")

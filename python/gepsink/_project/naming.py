@@ -17,7 +17,9 @@ def shortened(name: str) -> str:
     head, bracket, _ = name.partition("<")
     if len(name) <= LONGEST or not (head and bracket and name.endswith(">")):
         return name
-    return "::".join(head.split("::")[-1 if len(head) > LONGEST // 2 else 0 :]) + "<...>"
+    return (
+        "::".join(head.split("::")[-1 if len(head) > LONGEST // 2 else 0 :]) + "<...>"
+    )
 
 
 def differences(names: Collection[str]) -> Iterator[tuple[str, list[str]]]:

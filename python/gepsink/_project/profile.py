@@ -90,7 +90,8 @@ def read_database(file: Path) -> Iterator[Launches]:
     with contextlib.closing(sqlite3.connect(file)) as database:
         tables = {it[0] for it in database.execute("SELECT name FROM sqlite_master")}
         if "rocpd_kernel_dispatch" in tables:
-            yield from ((AMD, *row) for row in database.execute(ROCPD_QUERY))
+            for name, count, time in database.execute(ROCPD_QUERY):
+                yield AMD, name, count, time
         # With no launch there is no such table.
         elif "CUPTI_ACTIVITY_KIND_KERNEL" in tables:
             for name, major, minor, symbol, count, time in database.execute(NSYS_QUERY):
@@ -106,7 +107,9 @@ def read_file(file: Path) -> Iterator[Launches]:
             is_database = stream.read(len(SQLITE)) == SQLITE
         yield from read_database(file) if is_database else read_table(file)
     except OSError as error:
-        raise ProfileError(f"cannot read the profile {file}: {error.strerror}") from None
+        raise ProfileError(
+            f"cannot read the profile {file}: {error.strerror}"
+        ) from None
     except (KeyError, OverflowError, ValueError, csv.Error, sqlite3.Error) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise ProfileError(
@@ -133,7 +136,9 @@ def read(path: Path) -> Profile | None:
 def read_given(path: Path) -> Profile:
     profile = read(path)
     if not profile or not any(time > 0 for _, time in profile.kernels.values()):
-        raise ProfileError(f"{path} has no kernel's time, as rocprofv3 or nsys writes it")
+        raise ProfileError(
+            f"{path} has no kernel's time, as rocprofv3 or nsys writes it"
+        )
     return profile
 
 

@@ -17,7 +17,9 @@ LEAST_NOISE = 0.01
 Times = Mapping[int, Mapping[str, Sequence[float]]]
 
 
-def amd_stand_ins(processors: Collection[str], gpu: str, settings: str) -> Iterator[str]:
+def amd_stand_ins(
+    processors: Collection[str], gpu: str, settings: str
+) -> Iterator[str]:
     """Patterns of the processors whose code it may run, the likeliest first.
 
     A profile has the GPU's own name, even if HSA_OVERRIDE_GFX_VERSION makes it run
@@ -136,7 +138,9 @@ def timed(group: Group, times: Times) -> list[int]:
         runs = max(map(len, times[number].values()), default=0)
         return all(len(times[number].get(it, ())) == runs > 0 for it in group.kernels)
 
-    planned = (n for n in range(1, group.rounds + 1) if group.round(n) != group.round(0))
+    planned = (
+        n for n in range(1, group.rounds + 1) if group.round(n) != group.round(0)
+    )
     return [n for n in planned if is_timed(0) and is_timed(n)]
 
 

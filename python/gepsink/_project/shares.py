@@ -58,8 +58,8 @@ class Shares:
 
     def totals(self) -> Iterator[str]:
         yield (
-            f"The profile has {self.nanoseconds / 1e6:,.1f} ms of kernels' time, of which"
-            f" {sum(self.shares.values()):.1%} is in this report."
+            f"The profile has {self.nanoseconds / 1e6:,.1f} ms of kernels' time,"
+            f" of which {sum(self.shares.values()):.1%} is in this report."
         )
         for processor in sorted(self.processors):
             ratio = self.modelled_time(processor)

@@ -165,7 +165,9 @@ class Tuning:
         def fails(planned: list[Key]) -> bool:
             if (chosen := frozenset(planned)) not in results:
                 say(f"testing {len(chosen)} of those {len(suspects)} plans")
-                self.steering.steer({k: plans[k] if k in chosen else STOCK for k in plans})
+                self.steering.steer(
+                    {k: plans[k] if k in chosen else STOCK for k in plans}
+                )
                 self.steering.build()
                 results[chosen] = self.test().status != 0
             return results[chosen]
@@ -246,7 +248,8 @@ class Tuning:
                     and key_of(record) not in self.records
                 ):
                     raise GepsinkError(
-                        f"{short_name(record)} has changed since the survey: give --restart"
+                        f"{short_name(record)} has changed since the survey:"
+                        " give --restart"
                     )
             kernels = self.by_lock_symbol(profile, self.state.records)
             self.state.turns.append(

@@ -73,6 +73,11 @@ int main(int count, char **arguments) {
     }
     passes.run(*module, modules);
     module->print(outs(), nullptr);
+#ifdef HEADERS_DIFFER
+    // No destructor may run on tables of another layout.
+    outs().flush();
+    std::_Exit(0);
+#endif
     functions.clear();
     modules.clear();
   }
