@@ -13,6 +13,7 @@ class Added(Enum):
     """The sections that follow those of bench/run, in their order."""
 
     BUILD_TIMES = "Build times"
+    COLD_START = "torch.compile's cold start"
     SCALE = "Scale"
     RANKING = "The planner's model against the executor's"
     CHECKS = "Long checks"

@@ -108,7 +108,10 @@ impl Function<'_> {
 
 impl Mirror<'_> {
     pub fn location(&self, at: Option<NodeId>) -> Location {
-        self.function.locate(at.and_then(|id| self.originals.values.get(id.index())?.instruction()))
+        match at.and_then(|id| self.originals.values.get(id.index())?.instruction()) {
+            None => self.function.location(),
+            at => self.function.locate(at),
+        }
     }
 
     /// The name of a global or of a kernel's parameter, if the module still has it.

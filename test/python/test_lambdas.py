@@ -32,7 +32,7 @@ def test_each_kernel_has_a_name_and_a_line_of_its_own(lambdas, target, flag):
     lambdas.build("report=report", target=target, flags=[flag])
     text = lambdas.gepsink("report", "report").stdout
     source = [line[-4:] for line in lambdas.source.read_text().splitlines()]
-    rows = re.findall(rf"^(\S.*?) +(\S+) +{target} ", text, re.MULTILINE)
+    rows = re.findall(rf"^(\S.*?)\s+(\S+) +{target} ", text, re.MULTILINE)
     assert dict(rows) == {
         name: f"kernels.hip:{source.index(f'// {mark}') + 1}"
         for name, mark in LINES.items()
@@ -43,8 +43,8 @@ def test_each_kernel_has_a_name_and_a_line_of_its_own(lambdas, target, flag):
 def test_the_report_says_what_binds_with_a_trial_or_without(lambdas):
     lambdas.build("report=report")
     text = lambdas.gepsink("report", "report").stdout
-    assert re.search(r"\[Copy\] .* memory\??$", text, re.MULTILINE)
-    assert re.search(r"\[Divide\] .* arithmetic\??$", text, re.MULTILINE)
+    assert re.search(r"\[Copy\]\s.* memory\??$", text, re.MULTILINE)
+    assert re.search(r"\[Divide\]\s.* arithmetic\??$", text, re.MULTILINE)
     assert re.search(r"advect: lambda 1 .* memory$", text, re.MULTILINE)
 
 

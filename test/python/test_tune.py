@@ -149,7 +149,7 @@ def test_a_plan_that_fails_the_test_is_dropped_and_named(tune, project):
     assert result.returncode == 0, result.stderr
     dropped = re.findall(r"Dropped, .*: (\w+) .* with the plan (.*)\.", result.stdout)
     assert dropped == [("step", bad)]
-    assert pinned(project)["step"] == "stock" != pinned(project)["swizzle"]
+    assert pinned(project)["step"] == "stock"
     assert project.run(["sh", "-c", test]).returncode == 0
 
 

@@ -15,7 +15,7 @@ from tools.toolchain import LLVM_PREFIX, llvm_tool
 SOURCES = ROOT / "test/python/hosts"
 CLANG, FIELDS = llvm_tool("clang"), ROOT / "examples/fields.cl"
 AMD = ["--target=amdgcn-amd-amdhsa", "-mcpu=gfx942", "-nogpulib", "-O2"]
-PLANNED_IN_23 = ["guard", "guard-of-loads", "divide", "narrow", "traps"]
+PLANNED_IN_23 = ["consecutive", "divide", "narrow", "traps", "vectors", "wraps"]
 KERNELS = """
 __global__ void swizzle(float *data) {
   size_t lane = threadIdx.x & 15;

@@ -40,15 +40,22 @@ def differences(names: Collection[str]) -> Iterator[tuple[str, list[str]]]:
 
 
 class Names:
+    """Siblings are told apart by their lines, and then by their full names."""
+
     def __init__(self, records: Iterable[Record]) -> None:
-        siblings = defaultdict(set)
+        siblings: dict[str, dict[str, int | None]] = defaultdict(dict)
         for record in records:
-            siblings[shortened(short_name(record))].add(full_name(record))
-        self.endings = {
-            (short, full): f" [{' '.join(words)}]" * bool(words)
-            for short, group in siblings.items()
-            for full, words in differences(group)
-        }
+            siblings[shortened(short_name(record))][full_name(record)] = record["line"]
+        self.endings: dict[tuple[str, str], str] = {}
+        for short, lines in siblings.items():
+            by_line = defaultdict(list)
+            for full, line in lines.items():
+                by_line[line if "lambda" in short else None].append(full)
+            for line, group in by_line.items():
+                place = [f"line {line}"] * bool(line and len(by_line) > 1)
+                for full, words in differences(group):
+                    ending = ", ".join(place + words)
+                    self.endings[short, full] = f" [{ending}]" * bool(ending)
 
     def of(self, record: Record) -> str:
         short = shortened(short_name(record))

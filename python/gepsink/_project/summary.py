@@ -30,7 +30,8 @@ OBSTACLES = {
 }
 ESTIMATED = "A bound with ? is from an estimate, since the function had no trial."
 WIDTH = 160
-LONGEST_PLACE = 28
+LEAST_FOR_NAMES = 20
+LONGEST_PLACE = 24
 
 
 def gain(record: Record) -> float | None:
@@ -45,7 +46,7 @@ def place(thing: Record | Obstacle) -> str:
 
 def short_place(thing: Record | Obstacle) -> str:
     whole = place(thing)
-    return whole if len(whole) <= LONGEST_PLACE else f".../{os.path.basename(whole)}"
+    return whole if len(whole) <= LONGEST_PLACE else os.path.basename(whole)
 
 
 def in_the_way(record: Record) -> Iterator[str]:
@@ -96,17 +97,21 @@ def processor_totals(processor: str, own: Sequence[Record]) -> Iterator[str]:
 
 
 def fitted(rows: Sequence[Sequence[str]]) -> Iterator[list[str]]:
-    """The lines of each row. The first has the titles. The widest columns wrap."""
-    widths = [
-        max(map(len, [*title.split(), *cells]))
-        for title, *cells in zip(*rows, strict=True)
-    ]
-    widths = [min(width, WIDTH) for width in widths]
-    while sum(widths) + 2 * (len(widths) - 1) > WIDTH:
-        widths[widths.index(max(widths))] -= 1
-    for row in rows:
-        lines = zip_longest(*map(textwrap.wrap, row, widths), fillvalue="")
-        yield ["  ".join(map(str.ljust, line, widths)).rstrip() for line in lines]
+    """The lines of each row. The first has the titles.
+
+    A name that is too long gets a line of its own, and any other cell wraps.
+    """
+    columns = zip(*rows, strict=True)
+    first, *rest = (max(map(len, [*title.split(), *its])) for title, *its in columns)
+    rest = [min(width, WIDTH) for width in rest]
+    while (room := WIDTH - sum(rest) - 2 * len(rest)) < min(first, LEAST_FOR_NAMES):
+        rest[rest.index(max(rest))] -= 1
+    widths = [min(first, room), *rest]
+    for name, *cells in rows:
+        above = wrapped(name, "") if len(name) > widths[0] else []
+        parts = map(textwrap.wrap, ["" if above else name, *cells], widths)
+        lines = zip_longest(*parts, fillvalue="")
+        yield above + ["  ".join(map(str.ljust, it, widths)).rstrip() for it in lines]
 
 
 class Summary:
@@ -114,7 +119,7 @@ class Summary:
         self.records, shown = records, list(latest(records).values())
         self.names = Names(shown)
         self.shares = Shares(profile, shown) if profile else None
-        self.titles = [*TITLES, "Bound by", *["Share of time"] * bool(profile)]
+        self.titles = [*TITLES, "Bound by", *["Real share"] * bool(profile)]
 
         def rank(it: Record) -> tuple[float, float, bool, str, str]:
             share, name = self.share(it) or 0, self.names.of(it)

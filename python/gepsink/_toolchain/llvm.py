@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
@@ -37,8 +38,9 @@ class Llvm:
         )
 
     def installed_plugin(self) -> Path | None:
-        """Look under ~/.local, and under each prefix whose bin is on PATH."""
-        prefixes = [Path(os.path.expanduser("~/.local"))]
+        """Look under the command's own prefix, ~/.local, and those on PATH."""
+        prefixes = [Path(os.path.realpath(sys.argv[0])).parent.parent]
+        prefixes += [Path(os.path.expanduser("~/.local"))]
         prefixes += [Path(folder).parent for folder in os.get_exec_path()]
         paths = (
             prefix / f"lib/libgepsink-llvm{self.major}.so"

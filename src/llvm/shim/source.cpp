@@ -23,8 +23,11 @@ SmallString<128> pathOf(const DIScope &Scope) {
   return Path;
 }
 
-// Its own arguments and variables are no such data.
+// Its own arguments and variables are no such data, and nor are loaded integers
+// and pointers, which launchers and views need too.
 bool accessesData(const Instruction &I) {
+  if (isa<LoadInst>(I) && !I.getType()->isFPOrFPVectorTy())
+    return false;
   const Value *Pointer = getLoadStorePointerOperand(&I);
   if (!Pointer)
     return isa<AtomicRMWInst>(I);

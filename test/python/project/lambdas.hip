@@ -22,7 +22,7 @@ void advect(View view) {
 }
 
 template <int Count> void relax(View view) {
-  library::each([=] DEVICE(int i) { view(i) += Count; }); // 4
+  library::wrapped([=] DEVICE(int i) { view(i) += Count; }); // 4
 }
 template void relax<1>(View);
 template void relax<2>(View);

@@ -32,8 +32,16 @@ template <class Body> void each(Body body) {
   launch_global<256><<<dim3{1}, dim3{256}>>>(body);
 }
 
-template <class Body> Body wrapped(Body body) {
-  each([=] DEVICE(int thread) { body(thread + 1); });
+// It loads more than some bodies do.
+struct Indexer {
+  const int *table;
+  DEVICE int operator()(int thread) const {
+    return table[table[table[table[thread]]]];
+  }
+};
+
+template <class Body> Body wrapped(Body body, Indexer index = {}) {
+  each([=] DEVICE(int thread) { body(index(thread)); });
   return body;
 }
 
