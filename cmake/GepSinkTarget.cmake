@@ -92,9 +92,10 @@ function(gepsink_project_flags language result)
   set(${result} "${flags}" PARENT_SCOPE)
 endfunction()
 
-# flang can't list a file among an object's dependencies. So once all targets are known, those of the
-# folder and of its subfolders get that for their Fortran sources.
-function(gepsink_add_fortran_dependencies folder)
+# flang can't list a file among an object's dependencies. So a change of the lock file or of the profile
+# configures the project again, and their hash is in the flags. This sets it, for the targets of a folder
+# and of its subfolders, once they all have their properties.
+function(gepsink_hash_files folder)
   get_property(targets DIRECTORY "${folder}" PROPERTY BUILDSYSTEM_TARGETS)
   get_property(profile TARGET GepSink::Plugin PROPERTY GEPSINK_USUAL_PROFILE)
   foreach(target IN LISTS targets)
@@ -104,17 +105,18 @@ function(gepsink_add_fortran_dependencies folder)
     else()
       get_property(lock TARGET GepSink::Plugin PROPERTY GEPSINK_USUAL_LOCK)
     endif()
-    get_property(sources TARGET ${target} PROPERTY SOURCES)
-    list(FILTER sources INCLUDE REGEX "\\.[fF]([0-9][0-9]|[pP][pP]|[oO][rR])?$")
-    foreach(source IN LISTS sources)
-      get_filename_component(source "${source}" ABSOLUTE BASE_DIR "${folder}")
-      set_property(SOURCE "${source}" TARGET_DIRECTORY ${target}
-                   APPEND PROPERTY OBJECT_DEPENDS ${lock} ${profile})
+    foreach(file IN LISTS lock profile)
+      set(hash "")
+      if(EXISTS "${file}")
+        file(SHA1 "${file}" hash)
+      endif()
+      set_property(TARGET ${target} APPEND_STRING PROPERTY GEPSINK_FILES_HASH "${hash}")
+      set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${file}")
     endforeach()
   endforeach()
   get_property(subfolders DIRECTORY "${folder}" PROPERTY SUBDIRECTORIES)
   foreach(subfolder IN LISTS subfolders)
-    gepsink_add_fortran_dependencies("${subfolder}")
+    gepsink_hash_files("${subfolder}")
   endforeach()
 endfunction()
 
@@ -140,8 +142,9 @@ function(gepsink_define_target folder languages)
       if(EXISTS "${config}-flang.cfg")
         string(APPEND config -flang)
       endif()
+      list(APPEND flags "-DGEPSINK_FILES=0x0$<TARGET_PROPERTY:GEPSINK_FILES_HASH>")
       cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}"
-                     CALL gepsink_add_fortran_dependencies "${CMAKE_SOURCE_DIR}")
+                     CALL gepsink_hash_files "${CMAKE_SOURCE_DIR}")
     endif()
     gepsink_literal("--config=${config}.cfg" config)
 

@@ -12,8 +12,9 @@ pub fn fortran(symbol: &str) -> Option<String> {
 pub struct Region<'a> {
     /// The symbol of the function that holds it.
     pub function: &'a str,
-    line: &'a str,
-    part: &'a str,
+    pub line: &'a str,
+    /// The rest of the symbol.
+    pub part: &'a str,
 }
 
 impl<'a> Region<'a> {
@@ -23,12 +24,14 @@ impl<'a> Region<'a> {
             let (function, tail) = (&rest[..at], &rest[at + 2..]);
             let part = tail.trim_start_matches(|letter: char| letter.is_ascii_digit());
             let line = tail.strip_suffix(part).filter(|it| !it.is_empty())?;
-            Some(Self { function, line, part: part.trim_matches(['.', '_']) })
+            Some(Self { function, line, part })
         })
     }
 
     pub fn within(&self, function: &str) -> String {
-        format!("{function} (line {}) {}", self.line, self.part).trim_end().to_owned()
+        format!("{function} (line {}) {}", self.line, self.part.trim_matches(['.', '_']))
+            .trim_end()
+            .to_owned()
     }
 }
 
@@ -55,7 +58,8 @@ fn spell_lambda(bare: &str) -> Option<String> {
     let parts = Vec::from_iter(parts.iter().map(|it| it.trim_end_matches(" const")));
     let first = parts.iter().position(|it| ordinal(it).is_some())?;
     // A template's result stands before its name.
-    let function = parts[..first].join("::");
+    let function = (parts[..first].join("::") + "::").replace("operator ", "operator-");
+    let function = function.replace("::operator::", "::operator()::");
     let scopes = function.rsplit(' ').next()?.rsplit("::").filter(|it| !it.is_empty());
     let mut scopes = Vec::from_iter(scopes.take(2));
     scopes.reverse();
@@ -125,6 +129,8 @@ mod tests {
             ("k<(anonymous namespace)::f()::'lambda1'(int), g()::'lambda'()>", "f: lambda 3", 0),
             ("k<f()::'lambda0'()::operator()() const::'lambda'(int)>", "f: lambda 2.1", 0),
             ("k<V::operator<<(int)::'lambda'(int)>", "V::operator<<: lambda 1", 0),
+            ("k<V::operator()(int)::'lambda'(int)>", "V::operator(): lambda 1", 0),
+            ("k<V::operator int()::'lambda'(int)>", "V::operator-int: lambda 1", 0),
             (&wrapped, "Op::apply: lambda 2", 1),
         ] {
             assert_eq!(Lambda::within(demangled), Some(Lambda { name: name.to_owned(), wrappers }));

@@ -11,7 +11,7 @@ use crate::choose::{Decision, Failure};
 use crate::llvm::{llvm_library, own_path};
 use crate::machine::DEFINED_ELSEWHERE;
 use crate::plan::Wanted;
-use crate::project::{Cache, digest, stamp};
+use crate::project::{Cache, LockKey, digest, stamp};
 
 /// What kept a function from a better plan.
 #[derive(Serialize, Deserialize)]
@@ -41,6 +41,9 @@ pub struct Outcome {
     /// What the lock file named, unless that was stock.
     #[serde(skip)]
     pub pinned: Option<Wanted>,
+    /// The lines of the lock file that it had under other symbols.
+    #[serde(skip)]
+    pub former: Vec<LockKey>,
 }
 
 impl From<Decision> for Outcome {
@@ -53,6 +56,7 @@ impl From<Decision> for Outcome {
             is_remembered: false,
             cache_error: None,
             pinned: None,
+            former: Vec::new(),
         }
     }
 }

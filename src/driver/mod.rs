@@ -40,7 +40,7 @@ pub use {
 use crate::choose::{Decision, Reason};
 use crate::llvm::{Function, signature, stable_symbol};
 use crate::plan::{Plan, STOCK, Wanted};
-use crate::project::{Lock, Pin, Records, hot_symbols};
+use crate::project::{Lock, LockKey, Pin, Records, hot_symbols};
 
 /// How a function's plan is found, if that needs no choosing.
 enum Settled {
@@ -85,7 +85,7 @@ impl Driver {
         // A function that can't be planned needs no line, and only its mirror tells.
         let is_stock = matches!(&settled, Some(Settled::Stock(reason)) if !reason.needs_refresh());
         let mut planning = if is_stock { None } else { Planning::new(task) };
-        let outcome = match (&settled, &mut planning) {
+        let mut outcome = match (&settled, &mut planning) {
             (Some(Settled::Stock(reason)), planning) if is_stock || planning.is_some() => {
                 Decision::stock(reason.clone()).into()
             }
@@ -96,6 +96,7 @@ impl Driver {
             }
             (_, Some(planning)) => self.choose(planning),
         };
+        outcome.former = self.former(task);
         if task.host.caller().is_none() {
             self.warnings.about(task, &outcome);
             self.report(task, &outcome);
@@ -129,7 +130,8 @@ impl Driver {
             parameters.selects(&function.name(), &function.plain_name(), &function.short_name());
         let path = parameters.text(Parameter::Lock);
         let path = path.filter(|_| is_selected && !parameters.has(Parameter::Plan));
-        let reason = match path.map(|path| self.pin(path, task)).transpose()? {
+        let pin = |path| self.in_lock(path, |lock| lock.pin(&task.lock_key(), task.code()));
+        let reason = match path.map(pin).transpose()? {
             _ if parameters.has(Parameter::Off) || function.is_optnone() => Reason::NotOptimized,
             _ if !is_selected => Reason::Skipped,
             Some(Pin::Plan(STOCK)) => Reason::Locked,
@@ -145,13 +147,23 @@ impl Driver {
         Ok(Some(Settled::Stock(if is_unlisted { Reason::Skipped } else { reason })))
     }
 
-    fn pin(&self, path: &str, task: &Task) -> Result<Pin, String> {
+    fn in_lock<R>(&self, path: &str, look: impl FnOnce(&Lock) -> R) -> Result<R, String> {
         let mut locks = self.locks.borrow_mut();
         let lock = locks.entry(path.to_owned()).or_insert_with(|| read_lock(path));
-        Ok(lock.as_ref().map_err(String::clone)?.pin(&task.lock_key(), task.code()))
+        lock.as_ref().map(look).map_err(String::clone)
     }
 
-    /// Whether a profile is given, and leaves out all of the function's kernels.
+    /// For its record, so that `gepsink lock` and `tune` can move its line.
+    fn former(&self, task: &Task) -> Vec<LockKey> {
+        let given = |parameter| task.parameters.text(parameter);
+        let is_wanted = given(Parameter::Report).is_some() || task.host.caller().is_some();
+        let path = given(Parameter::Known).or(given(Parameter::Lock)).filter(|_| is_wanted);
+        let find = |lock: &Lock| lock.former(&task.lock_key(), task.code());
+        path.and_then(|path| self.in_lock(path, find).ok()).unwrap_or_default()
+    }
+
+    /// Whether a profile is given, and leaves out all of the function's kernels. It can't tell of those in
+    /// other modules.
     fn is_cold(&self, Task { function, parameters, .. }: &Task) -> Result<bool, String> {
         let Some(path) = parameters.text(Parameter::Profile) else { return Ok(false) };
         let named = |symbol: String| (stable_symbol(&symbol), signature(&symbol));
@@ -160,7 +172,8 @@ impl Driver {
         let mut profiles = self.profiles.borrow_mut();
         let hot = profiles.entry(path.to_owned()).or_insert_with(read);
         let hot = hot.as_ref().map_err(String::clone)?;
-        Ok(!function.kernels().iter().any(|it| hot.contains(&stable_symbol(it))))
+        let kernels = function.kernels();
+        Ok(!kernels.is_empty() && !kernels.iter().any(|it| hot.contains(&stable_symbol(it))))
     }
 
     fn choose(&self, planning: &mut Planning) -> Outcome {

@@ -98,6 +98,7 @@ table! {
     Lock "lock" File, "Apply its plans, with no trial";
     Refresh "refresh" Nothing, "Run trials for what the lock file lacks";
     Unlocked "unlocked" Nothing, "For `gepsink tune`: pass over the lock file of any weaker source";
+    Known "known" File, "For `gepsink tune`: the lock file in which to find renamed functions";
     KeepIr "keep-ir" Nothing, "For `gepsink bisect`: put each planned function's IR into its record";
     Profile "profile" File, "Plan only the kernels that take 95% of its time";
     Only "only" Glob, "Plan only functions of such a name";
@@ -111,7 +112,7 @@ impl Parameter {
 
     /// Those that users are told of.
     pub fn public() -> impl Iterator<Item = Self> {
-        Self::all().filter(|it| !matches!(it, Self::Unlocked | Self::KeepIr))
+        Self::all().filter(|it| !matches!(it, Self::Unlocked | Self::Known | Self::KeepIr))
     }
 
     pub fn name(self) -> &'static str {
@@ -140,7 +141,7 @@ impl Parameter {
     }
 
     fn changes_code(self) -> bool {
-        !matches!(self, Self::Cache | Self::CacheSize | Self::Report | Self::KeepIr)
+        !matches!(self, Self::Cache | Self::CacheSize | Self::Report | Self::Known | Self::KeepIr)
     }
 
     /// The default of one that bounds trials.

@@ -7,7 +7,7 @@ use super::row::Row;
 use super::{Outcome, Parameter, Task};
 use crate::ir::NodeId;
 use crate::llvm::{signature, stable_symbol};
-use crate::project::RECORD_VERSION;
+use crate::project::{LockKey, RECORD_VERSION};
 use crate::remark::Location;
 
 #[derive(Serialize)]
@@ -35,6 +35,8 @@ pub struct Record {
     /// What the lock file named, unless that was stock.
     #[serde(skip_serializing_if = "Option::is_none")]
     pinned: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    former: Vec<LockKey>,
     /// The kernels whose time its plan changes, as the lock file spells symbols.
     kernels: Vec<String>,
     obstacles: Vec<Placed>,
@@ -66,6 +68,7 @@ impl Record {
             fingerprint: key.fingerprint,
             promises: parameters.without(|it| !it.name().starts_with("assume-")).list(),
             pinned: pinned.map(|plan| plan.to_string()),
+            former: outcome.former.clone(),
             kernels: function.kernels().iter().map(|it| stable_symbol(it)).collect(),
             obstacles: obstacles.iter().filter_map(place).collect(),
             trial_seconds: if decision.trials.is_empty() {

@@ -157,7 +157,11 @@ impl Settings {
     /// Leaves the parameters on the function for the device link. Returns whether there were any.
     pub fn record(&self, function: &Function) -> bool {
         let parameters = self.general();
-        let unit = parameters.has(Parameter::Report).then(|| unit(function)).flatten();
+        let has_report = parameters.has(Parameter::Report);
+        if has_report {
+            function.record_source();
+        }
+        let unit = has_report.then(|| unit(function)).flatten();
         let mut attributes = Vec::from_iter(unit.map(|unit| (UNIT.to_owned(), unit)));
         // The link may run in another folder, and a path may hold a semicolon.
         attributes.extend(recorded_paths().filter_map(|(parameter, attribute)| {

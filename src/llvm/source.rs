@@ -5,13 +5,16 @@ use std::path::Path;
 use indexmap::IndexMap;
 use inkwell::values::InstructionValue;
 
-use super::{Function, Mirror, ffi, stable_symbol};
+use super::{Function, Mirror, ffi, host, stable_symbol};
 use crate::ir::NodeId;
 use crate::names::{self, Lambda, Region};
 use crate::remark::Location;
 
 /// Since LLVM 21, clang gives each OpenCL kernel a twin for other kernels to call.
 const TWIN: &str = "__clang_ocl_kern_imp_";
+
+const SOURCE: &str = "gepsink-source";
+const FLANG_MODULE: &str = "FIRModule";
 
 /// As profilers show it, with the types of its parameters.
 pub fn signature(symbol: &str) -> String {
@@ -46,17 +49,29 @@ impl Function<'_> {
         self.name().starts_with(TWIN) && self.callers().kernels == 0
     }
 
-    /// The file that the host read the module from.
+    /// The file that the host read the module from. flang's module has no name of its own.
     pub fn module_name(&self) -> String {
-        self.module().get_name().to_string_lossy().into_owned()
+        let input =
+            host::arguments().pop().filter(|_| host::arguments().iter().any(|it| it == "-fc1"));
+        input.unwrap_or_else(|| self.module().get_name().to_string_lossy().into_owned())
+    }
+
+    /// For a device link, whose module has none either.
+    pub fn record_source(&self) {
+        self.set_attribute(SOURCE, &self.locate(None).file);
     }
 
     /// For a kernel that only launches a lambda or a functor, that of its body.
     pub fn location(&self) -> Location {
-        let plain = self.plain_name();
+        let (plain, symbol) = (self.plain_name(), stable_symbol(&self.name()));
+        if let Some(region) = Region::of(&symbol) {
+            // Only in Fortran is a region sure to be in the file that was compiled.
+            let (own, named) =
+                (self.locate(None), names::fortran(region.function).and(region.line.parse().ok()));
+            return Location { line: own.line.or(named), ..own };
+        }
         let body = match Lambda::within(&plain) {
             _ if !self.is_kernel() || !plain.contains('<') => None,
-            _ if Region::of(&stable_symbol(&self.name())).is_some() => None,
             Some(Lambda { wrappers: 0, .. }) => self.named_lambda(),
             Some(Lambda { wrappers, .. }) => {
                 let deepest = self.busiest_calls().into_iter().take(wrappers + 1).next_back();
@@ -102,6 +117,11 @@ impl Function<'_> {
     fn locate(&self, at: Option<InstructionValue>) -> Location {
         let mut line = 0;
         let file = ffi::collect(|file| line = ffi::gepsink_locate(self.run, at, file));
+        let file = match self.attribute(SOURCE) {
+            recorded if line == 0 && !recorded.is_empty() => recorded,
+            _ if file == FLANG_MODULE => self.module_name(),
+            _ => file,
+        };
         Location { file, line: (line > 0).then_some(line) }
     }
 }

@@ -5,9 +5,11 @@
 //! _Z4copyPf gfx942 share+rows 5f0c1a9be2d47731  # copy
 //! ```
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
+
+use serde::Serialize;
 
 use super::renamed::Renamed;
 
@@ -16,7 +18,7 @@ const VERSION: u32 = 1;
 const FINGERPRINT_DIGITS: usize = 16;
 
 /// What a line pins a plan for.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct LockKey {
     pub symbol: String,
     pub processor: String,
@@ -114,17 +116,22 @@ impl Lock {
             .map_err(|(line, cause)| format!("{name}:{line}: {cause}"))
     }
 
-    /// `code` is what the key's fingerprint was made of. A function may only have got another symbol, as
-    /// when a lambda is inserted before it. If the lines of several symbols fit it, they must agree.
-    pub fn pin(&self, key: &LockKey, code: &str) -> Pin {
-        if let Some(plan) = self.0.get(key) {
-            return Pin::Plan(plan);
+    /// The lines that a function had under other symbols, as before a lambda was inserted. There are none if
+    /// it has its own. `code` is what the key's fingerprint was made of.
+    pub fn former(&self, key: &LockKey, code: &str) -> Vec<LockKey> {
+        if self.0.contains_key(key) {
+            return Vec::new();
         }
         let code = Renamed::new(code, &key.symbol);
-        let others = self.0.iter().filter(|it| it.0.processor == key.processor);
-        let fitting =
-            others.filter(|(it, _)| fingerprint(&code.under(&it.symbol)) == it.fingerprint);
-        if let [plan] = Vec::from_iter(BTreeSet::from_iter(fitting.map(|it| *it.1)))[..] {
+        let others = self.0.keys().filter(|it| it.processor == key.processor);
+        let fitting = others.filter(|it| fingerprint(&code.under(&it.symbol)) == it.fingerprint);
+        let fitting = Vec::from_iter(fitting.cloned());
+        let do_agree = fitting.iter().all(|it| self.0[it] == self.0[&fitting[0]]);
+        if do_agree { fitting } else { Vec::new() }
+    }
+
+    pub fn pin(&self, key: &LockKey, code: &str) -> Pin {
+        if let Some(plan) = self.0.get(self.former(key, code).first().unwrap_or(key)) {
             return Pin::Plan(plan);
         }
         let first = LockKey { fingerprint: String::new(), ..key.clone() };

@@ -4,15 +4,20 @@
 //! descriptions of it. A lambda's number is also in the names of what belongs to the lambda. A wrong guess
 //! at these only fails to match a fingerprint.
 
+use crate::names::Region;
+
 pub struct Renamed<'a> {
     symbol: &'a str,
     /// The code, cut after each global's name: what stands before the name, and the name.
     pieces: Vec<(&'a str, &'a str)>,
 }
 
-/// What the names of a C++ function's static variables have of its symbol.
+/// What the names of a C++ function's static variables have of its symbol, or those of a region's other parts.
 fn stem(symbol: &str) -> &str {
-    symbol.strip_prefix("_Z").unwrap_or(symbol)
+    match Region::of(symbol) {
+        Some(region) => &symbol[..symbol.len() - region.part.len()],
+        None => symbol.strip_prefix("_Z").unwrap_or(symbol),
+    }
 }
 
 /// `E0_` and `E1_`, if that is where the symbols first differ. So ends the name of a lambda, after its `Ul`.

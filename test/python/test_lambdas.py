@@ -59,6 +59,8 @@ def test_an_inserted_lambda_leaves_the_others_their_plans(lambdas):
     before = plans(lambdas)
     assert "stock" not in before[:2]
     lambdas.gepsink("lock", "report", "-o", "k.lock")
+    file = lambdas.folder / "k.lock"
+    file.write_text(file.read_text().replace("advect: lambda 1", "advect: lambda 1; ok"))
     new = "library::each([=] DEVICE(int i) { view(i) *= 7; });"
     lambdas.edit("// Insert here.", new)
 
@@ -69,6 +71,9 @@ def test_an_inserted_lambda_leaves_the_others_their_plans(lambdas):
     assert kinds == ["changed", *["locked"] * len(LINES)]
 
     refreshed = lambdas.build("report=report", "lock=k.lock", "refresh")
-    lambdas.gepsink("lock", "report", "-o", "k.lock", "--prune")
+    lambdas.gepsink("lock", "report", "-o", "k.lock")
     assert lambdas.build("lock=k.lock") == refreshed
-    assert (lambdas.folder / "k.lock").read_text().count("gfx942") == len(LINES) + 1
+    assert file.read_text().count("gfx942") == len(LINES) + 1
+    assert re.findall(r" (\S+) \w+  # (.*); ok", file.read_text()) == [
+        (before[0], "advect: lambda 2")
+    ]

@@ -86,6 +86,7 @@ def test_a_lock_file_made_under_a_profile_needs_it_no_more(lambdas, times):
         ("p.nsys-rep", "", "run nsys export"),
         ("p.csv", "Name,Calls\nk,1", "p.csv is damaged, or no .*lacks 'totaldur"),
         ("p.csv", "Name,Calls,TotalDurationNs\nk,1,long", "p.csv is damaged"),
+        ("p.csv", "Name,Calls,TotalDurationNs\nk,1,1\nl,1,-1", "has no kernel's time"),
         ("p.csv", "hello", "p.csv is damaged|p.csv has no kernel's time"),
         ("p.db", "SQLite format 3\0", "p.db is damaged"),
     ],
@@ -107,6 +108,19 @@ def test_another_programs_profile_is_refused(project):
     trace(project.folder / "p.csv", {"gemm": 10})
     said = project.gepsink("report", "report", "--profile", "p.csv").stderr
     assert "no kernel of p.csv is in the report" in said
+    project.build("report=report", "profile=p.csv")
+    said = project.gepsink("lock", "report", "-o", "k.lock").stderr
+    assert "warning: the profile left out every function" in said
+
+
+def test_the_loops_of_one_openmp_kernel_share_its_time(project):
+    project.build("report=report")
+    first, kernel = project.rows()["tiles::swizzle<8>"], "__omp_offloading_f_l1"
+    same = {"kernels": [kernel], "modelled_time": 0.9}
+    loops = [first | same | {"lock_symbol": kernel + it} for it in ("", "..a", "..b")]
+    (project.folder / "a.jsonl").write_text("\n".join(map(json.dumps, loops)))
+    trace(project.folder / "p.csv", {"__omp_offloading_1_2_f_l1": 10})
+    assert "a gain of 10.0%" in project.gepsink("report", ".", "--profile=p.csv").stdout
 
 
 SIGNATURES = {
@@ -115,6 +129,7 @@ SIGNATURES = {
     "c": "void go<256u, true, void f<int>(float const*)::'lambda0'(long)>(A)",
     "d": "void (anonymous namespace)::k<1, 2>(int)",
     "e": "void (anonymous namespace)::k<2, 1>(int)",
+    "f": "void (anonymous namespace)::k<2, -1>(int)",
     "_ZL1sv": "s()",
     "__omp_offloading_f_l7": "__omp_offloading_f_l7",
 }
@@ -130,7 +145,7 @@ SIGNATURES = {
         ),
         ("void go<256u, true, g<int>(float const*)::{lambda(int)#1}>(A)", ""),
         ("void <unnamed>::k<(int)2, (int)1>(int)", "e"),
-        ("k", "d e"),
+        ("k", "d e f"),
         ("_ZL1sv.intern.9a3c", "_ZL1sv"),
         ("s() [clone .intern.9a3c] [clone .kd]", "_ZL1sv"),
         ("__omp_offloading_fd00_1a2b_f_l7", "__omp_offloading_f_l7"),

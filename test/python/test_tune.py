@@ -131,7 +131,7 @@ def test_the_ranks_of_mpirun_are_merged(tune, project, profiler):
 
 def test_a_tuning_under_mpirun_needs_the_profiler_inside(tune, project):
     options = ["--plans=1", "--keep=step.co"]
-    result = tune(*options, run=f"{MPIRUN} {{profiler}} sh -c 'echo step'")
+    result = tune(*options, run=f"{MPIRUN} sh -c '{{profiler}} sh -c \"echo step\"'")
     assert re.search(r"^step +6 ", result.stdout, re.MULTILINE), result.stderr
     assert pinned(project)["step"] != "stock" and "warning" not in result.stderr
     assert not list(project.folder.glob(".gepsink*"))
@@ -151,6 +151,16 @@ def test_a_plan_that_fails_the_test_is_dropped_and_named(tune, project):
     assert dropped == [("step", bad)]
     assert pinned(project)["step"] == "stock"
     assert project.run(["sh", "-c", test]).returncode == 0
+
+
+def test_a_renamed_function_that_is_not_timed_keeps_its_line(tune, project):
+    project.run(["sh", "build.sh"], GEPSINK_OPTIONS="report=report;plan=share")
+    project.gepsink("lock", "report", "-o", "gepsink.lock")
+    script = project.folder / "build.sh"
+    script.write_text(script.read_text() + " -Dswizzle=shuffle")
+    result = tune("--plans=1", "--keep=step.co", run="echo step")
+    assert "left as locked: 1 function" in result.stdout, result.stderr
+    assert (pinned(project)["shuffle"], "swizzle" in pinned(project)) == ("share", False)
 
 
 def test_a_programs_error_outlasts_the_progress_bar_of_nsys(tune, project):
@@ -184,6 +194,7 @@ def test_an_interrupted_tuning_resumes(tune, project):
         ({"build": "[ -e builds ] || sh build.sh"}, "did not compile step again"),
         ({"build": "echo broken; false"}, "the build failed with status 1:\nbroken"),
         ({"run": "exit 3"}, "the run under rocprofv3 failed with status 3"),
+        ({"test": "sleep 60"}, "no plan at all, the test hung"),
         ({"run": "true"}, "rocprofv3 saw no kernel run"),
         (
             {"test": "echo wrong; false"},
@@ -192,7 +203,7 @@ def test_an_interrupted_tuning_resumes(tune, project):
     ],
 )
 def test_a_failure_names_its_cause_and_writes_no_lock_file(tune, project, how, error):
-    result = tune(f"--test={how.pop('test', '')}", **how)
+    result = tune(f"--test={how.pop('test', '')}", "--timeout=1", **how)
     assert (result.returncode, error in result.stderr) == (1, True), result.stderr
     assert not (project.folder / "gepsink.lock").exists()
 

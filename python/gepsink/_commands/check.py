@@ -14,7 +14,7 @@ from functools import partial
 from pathlib import Path
 
 from gepsink import _program
-from gepsink._commands import check_execution, common
+from gepsink._commands import check_execution, common, project
 from gepsink._execute.launch import STEP_LIMIT
 from gepsink._kernels.clang import Clang
 from gepsink._kernels.user_file import SOURCE_SUFFIXES, Source
@@ -52,18 +52,19 @@ def make_parser() -> argparse.ArgumentParser:
     return parser
 
 
-def print_help() -> None:
+def print_help() -> int:
     print(make_parser().format_help())
     try:
         text = run([_program.path(CHECKER), "files", "--help"]).stdout
     except _program.GepsinkError as error:
         print(f"The checker has more options, but {error}.")
-        return
+        return 0
     shown_above = ("--plugin ", "--opt ", "--z3 ", "-h, ")
     print("the checker's options:")
     for line in text.partition("Options:\n")[2].splitlines():
         if not line.lstrip().startswith(shown_above):
-            print(line)
+            print(line, flush=True)
+    return 0
 
 
 def compile_sources(
@@ -121,8 +122,7 @@ def main(words: Sequence[str]) -> int:
     parser = make_parser()
     arguments, others = parser.parse_known_args(own)
     if arguments.help:
-        print_help()
-        return 0
+        return project.exit_status(print_help)
     if not others:
         parser.error("no FILE is given")
     if not 1 <= arguments.steps <= MAX_STEPS:

@@ -50,6 +50,8 @@ def new_functions(text: lock.Text, built: Mapping[Key, Record]) -> dict[Key, str
             f"warning: {counted(len(unlucky), 'function')} will stay stock,"
             f" such as {name}: {reason}"
         )
+    if new and all(kind(it) == pinning.COLD for it in built.values()):
+        say("warning: the profile left out every function: is it this program's?")
     return {key: plan_of(it) for key, it in new.items()}
 
 
@@ -57,6 +59,7 @@ def edit(
     text: lock.Text, built: Mapping[Key, Record], overwrite: bool, prune: bool
 ) -> Iterator[str]:
     """Yields what it has left as it was, and why."""
+    pinning.follow_renames(text, built)
     plans = new_functions(text, built)
     for key in sorted(built.keys() & text.pins.keys()):
         record, pinned = built[key], text.pins[key].plan

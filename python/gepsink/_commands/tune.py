@@ -12,7 +12,7 @@ from gepsink._project.naming import Names
 from gepsink._project.records import Key
 from gepsink._project.steering import steered
 from gepsink._project.summary import counted
-from gepsink._project.tuning import STATE, Settings, Tuning
+from gepsink._project.tuning import STATE, Settings, Tuning, work_folder
 from gepsink._report import align, printable, say
 
 TITLES = ["Kernel", "Launches", "Plan", "Stock, ms", "Tuned, ms", "Speed-up", "Noise"]
@@ -78,6 +78,7 @@ def conclude(tuning: Tuning, times: rounds.Times) -> tuple[dict[Key, str], str]:
 
 def edit(text: lock.Text, tuning: Tuning, winners: Mapping[Key, str]) -> Iterator[str]:
     """Only lines that were timed change. Yields notes on the others."""
+    pinning.follow_renames(text, tuning.records)
     dropped = [(Key(*key), plan) for key, plan in tuning.state.dropped]
     for key, plan in dropped:
         yield f"Dropped, since it fails the test: {tuning.describe(key, plan)}."
@@ -111,7 +112,7 @@ def tune(arguments: argparse.Namespace) -> int:
             f" machine: write {profilers.PLACE} before your program in --run"
         )
     project.require_writable(output.resolve())
-    work = output.with_name(output.name + ".tuning")
+    work = work_folder(output)
     if arguments.restart and (work / STATE).exists():
         shutil.rmtree(work)
     elif work.exists() and not (work / STATE).exists() and any(work.iterdir()):
@@ -124,9 +125,10 @@ def tune(arguments: argparse.Namespace) -> int:
         arguments.repeats,
         arguments.keep,
         arguments.test,
+        arguments.timeout,
     )
     with steered(arguments.build, work.parent) as steering:
-        tuning = Tuning(settings, programs, work, steering)
+        tuning = Tuning(settings, programs, output, steering)
         times = tuning.measure()
         winners, table = conclude(tuning, times)
         while not tuning.passes_together(winners):
@@ -158,6 +160,12 @@ def main(words: Sequence[str]) -> int:
         "--test",
         metavar="COMMAND",
         help="a shell command that checks results; a plan that fails it is dropped",
+    )
+    add(
+        "--timeout",
+        type=project.at_least(1),
+        metavar="SECONDS",
+        help="count a test that takes longer as failed",
     )
     add(
         "-o",

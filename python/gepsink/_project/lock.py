@@ -26,6 +26,8 @@ LINE = re.compile(
     r"\s+(?P<fingerprint>[0-9a-f]{16})\s*(?:#(?P<note>.*))?\s*",
     re.IGNORECASE,
 )
+# The name with which `pin` starts a comment, if it is a lambda's or a region's.
+NUMBERED = re.compile(r"^(\s*# )\S+(: lambda [\d.]+| \(line \d+\)( omp_\S*\w)?)")
 
 
 class Pin(NamedTuple):
@@ -62,8 +64,12 @@ def parse_line(place: str, line: str) -> tuple[Key, Pin]:
     return key, Pin(found["plan"].lower(), (found["note"] or "").strip())
 
 
+def word_for(symbol: str) -> str:
+    return symbol if PLAIN_SYMBOL.fullmatch(symbol) else json.dumps(symbol)
+
+
 def spell(key: Key, pin: Pin) -> str:
-    word = key.symbol if PLAIN_SYMBOL.fullmatch(key.symbol) else json.dumps(key.symbol)
+    word = word_for(key.symbol)
     comment = f"  # {printable(pin.note)}" if pin.note else ""
     return f"{word} {key.processor} {pin.plan} {key.fingerprint}{comment}"
 
@@ -117,6 +123,21 @@ class Text:
                 new = new.rstrip() + joint + printable(remark)
             self.lines[index] = new + self.lines[index].removeprefix(old)
             self.changes.append(f"changed: {old.strip()}\n     to: {new.strip()}")
+
+    def rename(self, old: Key, new: Key, name: str) -> None:
+        """The line keeps its plan and its comment, but for a name with a number."""
+        self.pins[new], self.indices[new] = self.pins.pop(old), self.indices.pop(old)
+        for index in self.indices[new]:
+            line = self.lines[index]
+            found = LINE.fullmatch(line.rstrip("\r\n"))
+            assert found, "it was read"
+            start, rest = line[: found.start("symbol")], line[found.end("fingerprint") :]
+            middle = line[found.end("symbol") : found.start("fingerprint")]
+            rest = NUMBERED.sub(lambda it: it[1] + printable(name), rest, count=1)
+            words = [start, word_for(new.symbol), middle, new.fingerprint, rest]
+            self.lines[index] = "".join(words)
+            now = self.lines[index].strip()
+            self.changes.append(f"renamed: {line.strip()}\n     to: {now}")
 
     def remove(self, key: Key) -> None:
         for index in self.indices[key]:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 
 from gepsink._project import lock
-from gepsink._project.records import Key, Record
+from gepsink._project.records import Key, Record, short_name
 
 # By the kinds of their reasons, the functions for which no plan was chosen. These were
 # left out on purpose, and need no line.
@@ -40,6 +40,15 @@ def by_name(keys: Iterable[Key]) -> dict[tuple[str, str], list[Key]]:
     for key in keys:
         found[key.symbol, key.processor].append(key)
     return found
+
+
+def follow_renames(text: lock.Text, built: Mapping[Key, Record]) -> None:
+    """A function that only has another symbol takes its line along."""
+    for key, record in built.items():
+        former = (Key(it["symbol"], it["processor"], it["fingerprint"]) for it in record.get("former", []))
+        spare = [it for it in former if it in text.pins and it not in built]
+        if spare and key not in text.pins:
+            text.rename(spare[0], key, short_name(record))
 
 
 def predecessors(

@@ -135,7 +135,10 @@ def read(path: Path) -> Profile | None:
 
 def read_given(path: Path) -> Profile:
     profile = read(path)
-    if not profile or not any(time > 0 for _, time in profile.kernels.values()):
+    if not profile and path.is_dir():
+        raise ProfileError(f"{path} has no launch in any {' or '.join(IN_FOLDER)}")
+    times = [time for _, time in profile.kernels.values()] if profile else []
+    if not profile or min(times) < 0 or not any(times):
         raise ProfileError(
             f"{path} has no kernel's time, as rocprofv3 or nsys writes it"
         )
@@ -168,7 +171,7 @@ class Name:
             count = 1
             while count:
                 text, count = re.subn(pattern, replacement, text)
-        self.all_words = Counter(re.findall(r"[\w$]+", text))
+        self.all_words = Counter(re.findall(r"[\w$]+|[*&-]", text))
         self.is_bare = not re.search("[<(]", text)
         # NVIDIA's writes T1 for a parameter's type.
         while "(" in text and text != (shorter := re.sub(r"\([^()]*\)", " ", text)):

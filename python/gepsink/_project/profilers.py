@@ -88,7 +88,9 @@ def profile(
     with tempfile.TemporaryDirectory(dir=shared) as scratch:
         folder = Path(scratch).absolute()
         start = ["sh", str(write_script(folder, program, variables))]
-        words = steering.shell(command.replace(PLACE, shlex.join(start)))
+        # Backslashes also work inside the quotes of sh -c or ssh.
+        escaped = " ".join(re.sub(r"[^\w./-]", r"\\\g<0>", it) for it in start)
+        words = steering.shell(command.replace(PLACE, escaped))
         words = words if PLACE in command else start + words
         ran = steering.run(words, variables, noise=PROGRESS)
         ran.require(f"the run under {name}")

@@ -24,6 +24,12 @@ class Obstacle(TypedDict):
     line: int | None
 
 
+class Line(TypedDict):
+    symbol: str
+    processor: str
+    fingerprint: str
+
+
 class Extras(TypedDict, total=False):
     # Older records lack these three.
     short_name: str
@@ -31,6 +37,8 @@ class Extras(TypedDict, total=False):
     bound_by: str | None
     # The plan that the build's lock file named, unless that was stock.
     pinned: str
+    # The lines of that file that it had under other symbols.
+    former: list[Line]
     # Only in the builds of `gepsink bisect`.
     ir: str
 

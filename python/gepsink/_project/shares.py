@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from statistics import mean
 
 from gepsink._program import GepsinkError
 from gepsink._project import profile
@@ -45,14 +46,22 @@ class Shares:
         return sum(self.shares.get(it, 0) for it in record["kernels"])
 
     def modelled_time(self, processor: str) -> float:
-        """That of the whole run. Functions of one name count by their mean."""
+        """That of the whole run.
+
+        A function's ratio is its kernel's, so those of several multiply. But that of
+        an OpenMP loop is its own, and namesakes share their time, so these give a mean.
+        """
         ratios: dict[str, dict[str, list[float]]] = defaultdict(dict)
-        for it in (it for it in self.records if it["target"] == processor):
-            for kernel in it["kernels"]:
+        for it in self.records:
+            if it["target"] != processor:
+                continue
+            is_loop = it["lock_symbol"].startswith("__omp_offloading_")
+            for kernel in it["kernels"] if it["after"] or not is_loop else ():
                 ratio = it["plan"] and it["modelled_time"] or 1
-                ratios[kernel].setdefault(it["lock_symbol"], []).append(ratio)
+                name = kernel if is_loop else it["lock_symbol"]
+                ratios[kernel].setdefault(name, []).append(ratio)
         return 1 - sum(
-            share * (1 - math.prod(sum(it) / len(it) for it in ratios[symbol].values()))
+            share * (1 - math.prod(map(mean, ratios[symbol].values())))
             for symbol, share in self.shares.items()
         )
 

@@ -38,9 +38,8 @@ class Ran:
 
     def require(self, what: str) -> None:
         if self.status != 0:
-            raise GepsinkError(
-                f"{what} failed with status {self.status}:\n{self.last_lines}"
-            )
+            how = f"failed with status {self.status}" if self.status else "hung"
+            raise GepsinkError(f"{what} {how}:\n{self.last_lines}")
 
 
 def shell(command: str) -> list[str]:

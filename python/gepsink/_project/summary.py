@@ -155,6 +155,8 @@ class Summary:
             f"Trials took {spent:.1f} s."
             + f" A cache had {hits}, and spared {spared:.1f} s." * (spared > 0)
         )
+        if all(record["why"]["kind"] == "cold" for record in self.shown):
+            yield "The profile left out every function: is it this program's?"
         if any(map(gain, self.shown)):
             yield MODEL
         if any(bound(record).endswith("?") for record in self.shown):

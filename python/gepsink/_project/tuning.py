@@ -28,6 +28,7 @@ class Settings:
     # What the build makes. With copies of these, each round is built only once.
     keep: list[str]
     test: str | None
+    timeout: int | None
     # Of this file. One of another version is not resumed.
     version: int = 2
 
@@ -56,18 +57,17 @@ def copy(source: Path, target: Path) -> None:
         shutil.copy2(source, target)
 
 
-class Tuning:
-    """`work` is a folder that outlasts an interruption."""
+def work_folder(lock: Path) -> Path:
+    """It outlasts an interruption."""
+    return lock.with_name(lock.name + ".tuning")
 
+
+class Tuning:
     def __init__(
-        self, settings: Settings, programs: list[str], work: Path, steering: Steering
+        self, settings: Settings, programs: list[str], lock: Path, steering: Steering
     ) -> None:
-        self.settings, self.programs, self.work, self.steering = (
-            settings,
-            programs,
-            work,
-            steering,
-        )
+        self.settings, self.programs, self.steering = settings, programs, steering
+        self.lock, self.work = lock, work_folder(lock)
         self.state = self.resume() or self.survey()
         self.records = latest(self.state.records)
         self.processors = rounds.running(
@@ -133,7 +133,7 @@ class Tuning:
     def survey(self) -> State:
         """This run also warms the GPU up."""
         say("building with trials, to rank the plans")
-        self.steering.steer(None, "unlocked")
+        self.steering.steer(None, "unlocked", f"known={self.lock.absolute()}")
         self.steering.build()
         built = self.steering.records()
         records = []
@@ -155,7 +155,8 @@ class Tuning:
         return plans
 
     def test(self) -> Ran:
-        return run(shell(self.settings.test or ":"), self.steering.variables)
+        command = shell(self.settings.test or ":")
+        return run(command, self.steering.variables, self.settings.timeout)
 
     def drop_failing(self, plans: dict[Key, str]) -> None:
         """These plans have failed the test together. It leaves any build in place."""
@@ -174,6 +175,12 @@ class Tuning:
 
         if not (found := bisection.culprits(suspects, fails)):
             raise GepsinkError("the test now fails with no plan at all")
+        # Such a round has other plans from now on.
+        self.state.tested = [
+            number
+            for number in self.state.tested
+            if all(self.plans(number)[key] != plans[key] for key in found)
+        ]
         for key in found:
             say(f"dropped: {self.describe(key, plans[key])}, which fails the test")
             self.state.dropped.append(([*key], plans[key]))

@@ -1,7 +1,8 @@
 cmake_minimum_required(VERSION 3.24)
 project(Weather LANGUAGES C Fortran)
 find_package(GepSink REQUIRED)
-add_library(weather SHARED ../../../../examples/weather.f90)
+configure_file(../../../../examples/weather.f90 made.f90 COPYONLY)
+add_library(weather SHARED made.f90)
 target_link_libraries(weather PRIVATE GepSink::Plugin)
 
 set(offload -O2 -fopenmp --offload-arch=gfx942 -nogpulib)
