@@ -1,7 +1,7 @@
 """Time torch.compile with empty caches, with and without gepsink.
 
-It runs the stand-in H100 of the tests, whose autotuner takes no time, so a real GPU's
-multiples are lower. It needs micromamba. The exit status is 1 past the floor.
+It runs the stand-in H100 of the tests, whose autotuner takes no time, and keeps any
+config that does not spill. It needs micromamba. The exit status is 1 past the floor.
 """
 
 import argparse
