@@ -64,7 +64,12 @@ def start(function: str, statement: str) -> Start:
             "TORCHINDUCTOR_CACHE_DIR": f"{folder}/cache",
             "TORCHINDUCTOR_COMPILE_THREADS": "1",
         }
-        command = [packages.torch_python(), MODEL, function, statement]
+        command: list[str | Path] = [
+            packages.torch_python(),
+            MODEL,
+            function,
+            statement,
+        ]
         before = spent()
         said = run(command, env=os.environ | variables).stdout
         seconds = (end - first for first, end in zip(before, spent(), strict=True))
@@ -83,8 +88,8 @@ def main() -> int:
         figures = [stock.kernels, stock.binaries, f"{ratio:.2f}", f"{wall:.2f}"]
         rows.append([Markup(name), *figures, "yes" if ratio <= TARGET else "NO"])
     introduction = (
-        "Written by `bench/cold-start`. The times are multiples of stock's for the whole"
-        f" process, with no workers.\nThe target is {TARGET}, and the floor {FLOOR}."
+        "Written by `bench/cold-start`. The times are multiples of stock's for the"
+        f" whole process, with no workers.\nThe target is {TARGET}, and the floor {FLOOR}."
     )
     titles = ["Kernels", "Configs", "Processor time", "Wall time", "Met"]
     print(text := f"{introduction}\n\n{sections.grid(['Model'], titles, rows)}")

@@ -7,7 +7,6 @@ launched or saved. The methods of `CachingAutotuner` are wrapped by `_inductor.p
 
 import copy
 import os
-import time
 from contextvars import ContextVar
 from typing import Any
 from urllib.parse import unquote
@@ -64,13 +63,13 @@ def compile_config(
             options = with_plan(options, cfg.kwargs[PLAN])
         if waits_for_tuner(tuner, cfg, options):
             options = None
-    with _switch.pinned(options), _reported.withheld() as rows:
+    with _switch.pinned(options), _reported.withheld() as held:
         given = plain if plain.kwargs != cfg.kwargs else cfg
         result = original(tuner, given, *rest, **named)
     result.config = cfg
     if options:
         # This is what workers send back and caches keep. It is plain data.
-        result.gepsink_rows, result.gepsink_time = rows, time.time()
+        result.gepsink_rows, result.gepsink_time = held.rows, held.decided
     return result
 
 

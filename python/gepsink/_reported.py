@@ -4,6 +4,7 @@ import contextlib
 import time
 from collections.abc import Iterator
 from contextvars import ContextVar
+from dataclasses import dataclass, field
 
 from gepsink import _switch
 from gepsink._project import records
@@ -13,14 +14,21 @@ from gepsink._warnings import warn_once
 STARTED = time.time()
 # By the hash of each kernel that has been compiled or loaded. Its own row comes first.
 rows: dict[str, list[Row]] = {}
-held: ContextVar[list[Row] | None] = ContextVar("held", default=None)
+
+
+@dataclass
+class Held:
+    rows: list[Row] = field(default_factory=list)
+    decided: float = 0
+
+
+held: ContextVar[Held | None] = ContextVar("held", default=None)
 
 
 @contextlib.contextmanager
-def withheld() -> Iterator[list[Row]]:
+def withheld() -> Iterator[Held]:
     """The rows of this thread go to the caller, whose kernel may never be launched."""
-    found: list[Row] = []
-    token = held.set(found)
+    token = held.set(found := Held())
     try:
         yield found
     finally:
@@ -29,8 +37,8 @@ def withheld() -> Iterator[list[Row]]:
 
 def record(kernel_hash: str, found: list[Row], decided: float) -> None:
     """The kernel may be new, or come from a cache or another process."""
-    if (callers := held.get()) is not None:
-        callers[:] = found
+    if callers := held.get():
+        callers.rows, callers.decided = found, decided
         return
     rows[kernel_hash] = found
     for row in found:

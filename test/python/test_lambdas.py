@@ -60,7 +60,9 @@ def test_an_inserted_lambda_leaves_the_others_their_plans(lambdas):
     assert "stock" not in before[:2]
     lambdas.gepsink("lock", "report", "-o", "k.lock")
     file = lambdas.folder / "k.lock"
-    file.write_text(file.read_text().replace("advect: lambda 1", "advect: lambda 1; ok"))
+    file.write_text(
+        file.read_text().replace("advect: lambda 1", "advect: lambda 1; ok")
+    )
     new = "library::each([=] DEVICE(int i) { view(i) *= 7; });"
     lambdas.edit("// Insert here.", new)
 

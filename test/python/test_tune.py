@@ -160,7 +160,10 @@ def test_a_renamed_function_that_is_not_timed_keeps_its_line(tune, project):
     script.write_text(script.read_text() + " -Dswizzle=shuffle")
     result = tune("--plans=1", "--keep=step.co", run="echo step")
     assert "left as locked: 1 function" in result.stdout, result.stderr
-    assert (pinned(project)["shuffle"], "swizzle" in pinned(project)) == ("share", False)
+    assert (pinned(project)["shuffle"], "swizzle" in pinned(project)) == (
+        "share",
+        False,
+    )
 
 
 def test_a_programs_error_outlasts_the_progress_bar_of_nsys(tune, project):

@@ -256,7 +256,7 @@ def test_llvm_23_installs_and_makes_the_plans_of_22(folder):
             "-disable-output",
         ]
         text = (ROOT / f"test/arithmetic/{name}.ll").read_text()
-        text = re.sub(r'amdgpu_kernel|target-cpu', "", text)
+        text = re.sub(r"amdgpu_kernel|target-cpu", "", text)
         newer, usual = (
             succeed([opt, f"-load-pass-plugin={plugin}", *options], input=text)
             for opt, plugin in hosts.items()

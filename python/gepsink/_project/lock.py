@@ -131,7 +131,10 @@ class Text:
             line = self.lines[index]
             found = LINE.fullmatch(line.rstrip("\r\n"))
             assert found, "it was read"
-            start, rest = line[: found.start("symbol")], line[found.end("fingerprint") :]
+            start, rest = (
+                line[: found.start("symbol")],
+                line[found.end("fingerprint") :],
+            )
             middle = line[found.end("symbol") : found.start("fingerprint")]
             rest = NUMBERED.sub(lambda it: it[1] + printable(name), rest, count=1)
             words = [start, word_for(new.symbol), middle, new.fingerprint, rest]

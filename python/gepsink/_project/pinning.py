@@ -45,7 +45,10 @@ def by_name(keys: Iterable[Key]) -> dict[tuple[str, str], list[Key]]:
 def follow_renames(text: lock.Text, built: Mapping[Key, Record]) -> None:
     """A function that only has another symbol takes its line along."""
     for key, record in built.items():
-        former = (Key(it["symbol"], it["processor"], it["fingerprint"]) for it in record.get("former", []))
+        former = (
+            Key(it["symbol"], it["processor"], it["fingerprint"])
+            for it in record.get("former", [])
+        )
         spare = [it for it in former if it in text.pins and it not in built]
         if spare and key not in text.pins:
             text.rename(spare[0], key, short_name(record))

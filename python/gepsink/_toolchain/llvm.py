@@ -2,8 +2,8 @@
 
 import os
 import re
-import sys
 import shutil
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
