@@ -83,7 +83,7 @@ impl Diff {
             let is_moved = edited.moved_from(id).is_some();
             let is_harmless = node.op.is_arithmetic()
                 || is_moved
-                || matches!(node.op, Op::Tested { .. } | Op::Freeze | Op::Opaque);
+                || matches!(node.op, Op::Tested { .. } | Op::Freeze | Op::Opaque | Op::Barrier);
             assert!(is_harmless || !before_guard[id.index()], "a guard relies on itself");
             let same_type = match node.op {
                 Op::Binary(_) | Op::Divide(_) | Op::LeadingZeros => &node.operands[..],
