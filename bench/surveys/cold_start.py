@@ -89,7 +89,8 @@ def main() -> int:
         rows.append([Markup(name), *figures, "yes" if ratio <= TARGET else "NO"])
     introduction = (
         "Written by `bench/cold-start`. The times are multiples of stock's for the"
-        f" whole process, with no workers.\nThe target is {TARGET}, and the floor {FLOOR}."
+        " whole process, with no workers.\n"
+        f"The target is {TARGET}, and the floor {FLOOR}."
     )
     titles = ["Kernels", "Configs", "Processor time", "Wall time", "Met"]
     print(text := f"{introduction}\n\n{sections.grid(['Model'], titles, rows)}")

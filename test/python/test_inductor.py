@@ -75,6 +75,7 @@ def test_workers_and_caches_follow_the_switch(compiled, tmp_path):
     assert {row["why"]["kind"] for row in locked.rows} == {"locked"}
 
 
+@pytest.mark.slow
 def test_the_variable_needs_no_change_of_code(compiled):
     variables = {"GEPSINK_ENABLE": "1", "GEPSINK_OPTIONS": "assume-no-wrap;trials=1"}
     switched = compiled("own", workers=2, **variables)

@@ -22,7 +22,7 @@ from gepsink._kernels.ir import (
 )
 from gepsink._kernels.user_file import read_ir
 from gepsink._report import printable
-from gepsink._toolchain.llvm import VERSIONS
+from gepsink._toolchain.llvm import EXECUTOR_VERSION
 from gepsink._toolchain.process import SetupError, run
 from gepsink._toolchain.tools import Tools, missing
 
@@ -56,8 +56,8 @@ def read_module(tools: Tools, file: Path) -> str | None:
 
 
 def lacks(tools: Tools, target: Target) -> list[str]:
-    if tools.llvm.major != VERSIONS[-1]:
-        return [f"it needs LLVM {VERSIONS[-1]}, not {tools.llvm.major}"]
+    if tools.llvm.major != EXECUTOR_VERSION:
+        return [f"it needs LLVM {EXECUTOR_VERSION}, not {tools.llvm.major}"]
     return missing(
         [*code_object.needs(tools, target), partial(tools.llvm_tool, "llvm-cxxfilt")]
     )

@@ -10,6 +10,8 @@ from pathlib import Path
 from gepsink._toolchain.process import SetupError, ToolError, run
 
 VERSIONS = range(18, 24)
+# The executor reads the listings of this one.
+EXECUTOR_VERSION = 22
 
 
 @dataclass(frozen=True)
