@@ -137,6 +137,9 @@ MUTANTS = {
     "a-barrier-has-two-versions": Mutant(
         f"{GUARD}/mod.rs", "!collective.iter().any(follows)", "true", GUARDED
     ),
+    "a-loops-body-waits-in-two-versions": Mutant(
+        f"{GUARD}/mod.rs", "is_callback() && is_plain()", "is_callback()", GUARDED
+    ),
     "a-load-moves-above-a-store": Mutant(
         f"{GUARD}/candidates.rs", "if has_effect {", "if false {", GUARDED
     ),

@@ -87,7 +87,7 @@ def main() -> int:
     if unknown := [name for name in names if name not in MUTANTS]:
         parser.error(f"no mutant is called {unknown[0]}; they are {', '.join(MUTANTS)}")
     shutil.rmtree(WORK / "source", ignore_errors=True)
-    for name in ("src", "check/src", "check/execute"):
+    for name in ("src", "python", "check/src", "check/execute"):
         shutil.copytree(ROOT / name, WORK / "source" / name, copy_function=shutil.copy)
     for name in ("Cargo.toml", "Cargo.lock", "build.rs", "check/Cargo.toml"):
         shutil.copy(ROOT / name, WORK / "source" / name)

@@ -70,6 +70,8 @@ impl Guard {
                     };
                     address.iter().any(is_constant)
                 }
+                // Each caller of any other function passes its own.
+                (Op::Argument(_), _) => after.is_kernel,
                 (op, _) => {
                     id >= after.length()
                         || after.is_arithmetic(id)

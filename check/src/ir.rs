@@ -198,6 +198,7 @@ pub struct Function {
     pub name: String,
     pub processor: String,
     pub is_amdgpu: bool,
+    pub is_kernel: bool,
     pub bounds: Bounds,
     /// Instructions in the order of their blocks, then arguments and constants.
     pub values: Vec<Value>,

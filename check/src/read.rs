@@ -96,15 +96,18 @@ fn attribute_kind(name: &str) -> u32 {
     unsafe { LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len()) }
 }
 
-/// The positions of a kernel's `byref` and `byval` arguments.
-fn arguments_in_memory(function: LLVMValueRef) -> Vec<usize> {
+fn is_kernel(function: LLVMValueRef) -> bool {
     use llvm_sys::LLVMCallConv::*;
     let kernels = [LLVMAMDGPUKERNELCallConv, LLVMPTXKernelCallConv].map(|it| it as u32);
-    let is_kernel = kernels.contains(&unsafe { LLVMGetFunctionCallConv(function) });
+    kernels.contains(&unsafe { LLVMGetFunctionCallConv(function) })
+}
+
+/// The positions of a kernel's `byref` and `byval` arguments.
+fn arguments_in_memory(function: LLVMValueRef) -> Vec<usize> {
     let has = |position: u32, name| unsafe {
         !LLVMGetEnumAttributeAtIndex(function, position + 1, attribute_kind(name)).is_null()
     };
-    let positions = (0..unsafe { LLVMCountParams(function) }).filter(|_| is_kernel);
+    let positions = (0..unsafe { LLVMCountParams(function) }).filter(|_| is_kernel(function));
     positions.filter(|&at| has(at, "byref") || has(at, "byval")).map(|at| at as usize).collect()
 }
 
@@ -190,6 +193,7 @@ impl Reader {
             name: name_of(function),
             processor: attribute(function, "target-cpu"),
             is_amdgpu: triple.starts_with(b"amdgcn"),
+            is_kernel: is_kernel(function),
             bounds: self.bounds(function),
             values,
             blocks,

@@ -127,7 +127,7 @@ impl Driver {
     fn settle(&self, task: &Task) -> Result<Option<Settled>, String> {
         let Task { function, parameters, .. } = task;
         let is_selected =
-            parameters.selects(&function.name(), &function.plain_name(), &function.short_name());
+            parameters.selects(|| [function.name(), function.plain_name(), function.short_name()]);
         let path = parameters.text(Parameter::Lock);
         let path = path.filter(|_| is_selected && !parameters.has(Parameter::Plan));
         let pin = |path| self.in_lock(path, |lock| lock.pin(&task.lock_key(), task.code()));

@@ -1,6 +1,7 @@
 //! The one table of parameters. `gepsink<...>`, the host's `-gepsink-...` options, the variables and
 //! the wheel's program all follow from it.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
@@ -252,11 +253,14 @@ impl Parameters {
     }
 
     /// Whether `only` and `skip` let the function of this symbol, plain name and short name be planned.
-    pub fn selects(&self, symbol: &str, plain: &str, short: &str) -> bool {
-        let names = [symbol, plain, &without_template_arguments(plain), short];
+    pub fn selects(&self, names: impl FnOnce() -> [String; 3]) -> bool {
+        let names = LazyCell::new(|| {
+            let [symbol, plain, short] = names();
+            [symbol, without_template_arguments(&plain), plain, short]
+        });
         let fits = |glob: &String| {
             let pattern = Pattern::new(glob).expect("it was read before");
-            names.iter().any(|&name| glob == name || pattern.matches(name))
+            names.iter().any(|name| glob == name || pattern.matches(name))
         };
         let any_fits = |parameter| Some(self.0.get(&parameter)?.iter().any(fits));
         any_fits(Parameter::Only).unwrap_or(true) && !any_fits(Parameter::Skip).unwrap_or(false)

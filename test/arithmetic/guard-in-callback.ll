@@ -25,12 +25,12 @@ define internal void @body(i32 %i, ptr %view) #0 {
 
 ; CHECK-LABEL: define {{.*}} @waits(
 ; CHECK-NOT: gepsink.general
-define internal void @waits(i32 %i, ptr %view) #0 {
-  %p = load ptr, ptr %view
-  %at = getelementptr i8, ptr %view, i64 8
-  %stride = load i64, ptr %at
-  %at.size = getelementptr i8, ptr %view, i64 16
-  %size = load i64, ptr %at.size
+define internal void @waits(i32 %i, ptr addrspace(4) %view) #0 {
+  %p = load ptr, ptr addrspace(4) %view
+  %at = getelementptr i8, ptr addrspace(4) %view, i64 8
+  %stride = load i64, ptr addrspace(4) %at
+  %at.size = getelementptr i8, ptr addrspace(4) %view, i64 16
+  %size = load i64, ptr addrspace(4) %at.size
   %flat = zext i32 %i to i64
   %row = sdiv i64 %flat, %size
   %column = srem i64 %flat, %size

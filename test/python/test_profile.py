@@ -110,7 +110,7 @@ def test_another_programs_profile_is_refused(project):
     assert "no kernel of p.csv is in the report" in said
     project.build("report=report", "profile=p.csv")
     said = project.gepsink("lock", "report", "-o", "k.lock").stderr
-    assert "warning: the profile left out every function" in said
+    assert "warning: The profile left out every function" in said
 
 
 def test_the_loops_of_one_openmp_kernel_share_its_time(project):

@@ -77,7 +77,25 @@ impl Writer<'_> {
         self.cast(&value, own, width)
     }
 
+    /// The body of an OpenMP loop starts by finding its sizes through a pointer.
+    pub fn load_members(&mut self) {
+        let (space, root) = self.choices.pick(&[(0, "%p0"), (4, "%sizes")]);
+        let ty = Type { width: 64, space: Some(space) };
+        for member in [0, 8, 16, 24] {
+            let address =
+                self.compute(ty, format!("getelementptr inbounds i8, {ty} {root}, i64 {member}"));
+            let own = self.choices.pick(&[64, 32]);
+            let value = self.compute(integer(own), format!("load i{own}, {ty} {address}"));
+            self.members.push((value, own));
+        }
+    }
+
     fn argument(&mut self, width: u32) -> String {
+        if !self.members.is_empty() {
+            let member = self.choices.below(self.members.len());
+            let (name, own) = self.members[member].clone();
+            return self.cast(&name, own, width);
+        }
         if self.choices.rarely(6) {
             return self.loaded(width);
         }

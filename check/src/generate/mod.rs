@@ -119,10 +119,19 @@ impl Machine {
         text += "@shared = external addrspace(3) global [4096 x i8], align 4\n";
         text += "@table = internal addrspace(3) global [4096 x i8] poison, align 4\n";
         text += "@sizes = external addrspace(4) constant [4 x i64], align 8\n";
-        text += "declare void @use(...)\n";
+        text += "declare void @use(...)\ndeclare void @__kmpc_loop(ptr)\n";
+        let mut calls = String::new();
         for (number, choices) in functions.iter_mut().enumerate() {
-            text += &statement::function(self, choices, number);
+            let (function, is_callback) = statement::function(self, choices, number);
+            text += &function;
+            if is_callback {
+                calls += &format!("  call void @__kmpc_loop(ptr @f{number})\n");
+            }
             choices.finish();
+        }
+        // It is last, since functions are known by their positions.
+        if !calls.is_empty() {
+            text += &format!("\ndefine void @launch() {{\n{calls}  ret void\n}}\n");
         }
         dialect.respell(&text)
     }

@@ -68,6 +68,17 @@ impl Writer<'_> {
         self.private_accesses();
     }
 
+    /// One iteration. It gets no guard if it may wait for another thread, so most don't.
+    pub fn loop_body(&mut self) {
+        for _ in 0..2 {
+            if self.choices.rarely(2) { self.stencil() } else { self.arrays() }
+        }
+        self.text = self.text.replace("volatile ", "");
+        if self.choices.rarely(3) {
+            self.barrier();
+        }
+    }
+
     fn library(&mut self) {
         match self.choices.below(10) {
             0 | 1 => self.stencil(),

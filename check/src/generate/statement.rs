@@ -4,7 +4,8 @@ use super::expression::Expression;
 use super::writer::{Type, Value, Writer, integer};
 use super::{Choices, Gpu, Machine};
 
-pub fn function(machine: &Machine, choices: &mut Choices, number: usize) -> String {
+/// Its text, and whether it is a callback.
+pub fn function(machine: &Machine, choices: &mut Choices, number: usize) -> (String, bool) {
     let mut writer = Writer {
         machine,
         choices,
@@ -13,6 +14,7 @@ pub fn function(machine: &Machine, choices: &mut Choices, number: usize) -> Stri
         scope: Vec::new(),
         names: 0,
         array: None,
+        members: Vec::new(),
     };
     let mut spaces: Vec<_> = machine.spaces.iter().map(|entry| entry.0).collect();
     spaces.sort_unstable();
@@ -41,10 +43,21 @@ pub fn function(machine: &Machine, choices: &mut Choices, number: usize) -> Stri
         (0..3).for_each(|_| writer.input("%t".to_owned(), integer(32)));
         convention = if writer.choices.rarely(8) { "" } else { kernel };
     }
+    let is_callback = is_ordinary && convention == "ptx_kernel" && writer.choices.rarely(5);
+    if is_callback {
+        convention = "internal";
+        writer.load_members();
+        parameters.push("ptr addrspace(4) %sizes".to_owned());
+    }
     let depth = 1 + u32::from(writer.choices.rarely(6));
-    let (more, bounds) =
-        if is_ordinary { writer.launch(!convention.is_empty()) } else { Default::default() };
-    if is_ordinary {
+    let (more, bounds) = if is_ordinary {
+        writer.launch(convention.ends_with("kernel"))
+    } else {
+        Default::default()
+    };
+    if is_callback {
+        writer.loop_body()
+    } else if is_ordinary {
         writer.ordinary(depth + 1)
     } else {
         writer.statements(depth)
@@ -54,11 +67,12 @@ pub fn function(machine: &Machine, choices: &mut Choices, number: usize) -> Stri
     } else {
         format!("\"target-cpu\"=\"{}\" ", machine.processor)
     };
-    format!(
+    let text = format!(
         "\ndefine {convention} void @f{number}({}{more}) {processor}{bounds}{{\nentry:\n{}  ret void\n}}\n",
         parameters.join(", "),
         writer.text
-    )
+    );
+    (text, is_callback)
 }
 
 /// A phi in a loop's header.

@@ -44,6 +44,8 @@ pub struct Writer<'a> {
     pub names: usize,
     /// The private array, and its address space.
     pub array: Option<(&'static str, u32)>,
+    /// Sizes that stand for the arguments, with their widths.
+    pub members: Vec<(String, u32)>,
 }
 
 impl Writer<'_> {

@@ -107,12 +107,7 @@ def main(words: Sequence[str]) -> int:
         metavar="COMMAND",
         help="a shell command that exits with 0 if all is well",
     )
-    add(
-        "--timeout",
-        type=project.at_least(1),
-        metavar="SECONDS",
-        help="a test that takes longer has failed",
-    )
+    project.add_timeout(parser)
     add(
         "-o",
         dest="output",

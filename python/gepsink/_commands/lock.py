@@ -12,7 +12,7 @@ from gepsink._program import GepsinkError
 from gepsink._project import lock, pinning, records
 from gepsink._project.pinning import is_decided, kind, needs_line, plan_of
 from gepsink._project.records import Key, Record, short_name
-from gepsink._project.summary import counted
+from gepsink._project.summary import ALL_COLD, counted
 from gepsink._report import say
 
 REFRESH = "rebuild with refresh in GEPSINK_OPTIONS"
@@ -51,7 +51,7 @@ def new_functions(text: lock.Text, built: Mapping[Key, Record]) -> dict[Key, str
             f" such as {name}: {reason}"
         )
     if new and all(kind(it) == pinning.COLD for it in built.values()):
-        say("warning: the profile left out every function: is it this program's?")
+        say(f"warning: {ALL_COLD}")
     return {key: plan_of(it) for key, it in new.items()}
 
 

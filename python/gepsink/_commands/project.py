@@ -33,6 +33,11 @@ def at_least(least: int) -> Callable[[str], int]:
     return parse
 
 
+def add_timeout(parser: argparse.ArgumentParser) -> None:
+    text = "a test that takes longer has failed"
+    parser.add_argument("--timeout", type=at_least(1), metavar="SECONDS", help=text)
+
+
 def require_writable(file: Path) -> None:
     """Before work that takes long."""
     try:

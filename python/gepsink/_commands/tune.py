@@ -161,12 +161,7 @@ def main(words: Sequence[str]) -> int:
         metavar="COMMAND",
         help="a shell command that checks results; a plan that fails it is dropped",
     )
-    add(
-        "--timeout",
-        type=project.at_least(1),
-        metavar="SECONDS",
-        help="count a test that takes longer as failed",
-    )
+    project.add_timeout(parser)
     add(
         "-o",
         dest="output",

@@ -18,6 +18,7 @@ MODEL = (
     "Modelled time is a plan's time over stock's by a model, and no measurement:"
     " gepsink tune measures."
 )
+ALL_COLD = "The profile left out every function: is it this program's?"
 OBSTACLES = {
     "NeedsBound": "a launch bound would help",
     "WideDivision": "a 64-bit division",
@@ -156,7 +157,7 @@ class Summary:
             + f" A cache had {hits}, and spared {spared:.1f} s." * (spared > 0)
         )
         if all(record["why"]["kind"] == "cold" for record in self.shown):
-            yield "The profile left out every function: is it this program's?"
+            yield ALL_COLD
         if any(map(gain, self.shown)):
             yield MODEL
         if any(bound(record).endswith("?") for record in self.shown):
