@@ -23,8 +23,9 @@ def compile_example(clang, config):
     return succeed([clang, *target, *options, example])
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("programs", [False, True])
+@pytest.mark.parametrize(
+    "programs", [False, pytest.param(True, marks=pytest.mark.slow)]
+)
 def test_a_release_archive_installs(repository, folder, programs):
     archive = succeed([repository / "ci/release", folder]).strip()
     succeed(["tar", "-xf", archive], cwd=folder)
