@@ -5,6 +5,10 @@
 
 target triple = "nvptx64-nvidia-cuda"
 
+@data = external global ptr
+@stride = external addrspace(4) constant i64
+@size = external addrspace(4) constant i64
+
 ; CHECK-LABEL: define {{.*}} @body(
 ; CHECK: gepsink.general
 define internal void @body(i32 %i, ptr %view) #0 {
@@ -25,12 +29,12 @@ define internal void @body(i32 %i, ptr %view) #0 {
 
 ; CHECK-LABEL: define {{.*}} @waits(
 ; CHECK-NOT: gepsink.general
-define internal void @waits(i32 %i, ptr addrspace(4) %view) #0 {
-  %p = load ptr, ptr addrspace(4) %view
-  %at = getelementptr i8, ptr addrspace(4) %view, i64 8
-  %stride = load i64, ptr addrspace(4) %at
-  %at.size = getelementptr i8, ptr addrspace(4) %view, i64 16
-  %size = load i64, ptr addrspace(4) %at.size
+define internal void @waits(i32 %i, ptr %view) #0 {
+  %p = load ptr, ptr @data
+  %stride = load i64, ptr addrspace(4) @stride
+  %given = load i64, ptr addrspace(4) @size
+  %is.absent = icmp eq ptr %view, null
+  %size = select i1 %is.absent, i64 %stride, i64 %given
   %flat = zext i32 %i to i64
   %row = sdiv i64 %flat, %size
   %column = srem i64 %flat, %size

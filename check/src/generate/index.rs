@@ -77,15 +77,21 @@ impl Writer<'_> {
         self.cast(&value, own, width)
     }
 
-    /// The body of an OpenMP loop starts by finding its sizes through a pointer.
+    /// The body of an OpenMP loop starts by finding its sizes through its pointer. Or they are constants,
+    /// of which it takes others if it has no pointer.
     pub fn load_members(&mut self) {
-        let (space, root) = self.choices.pick(&[(0, "%p0"), (4, "%sizes")]);
+        let (space, root) = self.choices.pick(&[(0, "%p0"), (4, "@sizes")]);
         let ty = Type { width: 64, space: Some(space) };
+        let is_absent = self.compute(integer(1), "icmp eq ptr %p0, null".to_owned());
         for member in [0, 8, 16, 24] {
             let address =
                 self.compute(ty, format!("getelementptr inbounds i8, {ty} {root}, i64 {member}"));
             let own = self.choices.pick(&[64, 32]);
-            let value = self.compute(integer(own), format!("load i{own}, {ty} {address}"));
+            let mut value = self.compute(integer(own), format!("load i{own}, {ty} {address}"));
+            if space == 4 {
+                let either = format!("select i1 {is_absent}, i{own} 1, i{own} {value}");
+                value = self.compute(integer(own), either);
+            }
             self.members.push((value, own));
         }
     }

@@ -47,7 +47,6 @@ pub fn function(machine: &Machine, choices: &mut Choices, number: usize) -> (Str
     if is_callback {
         convention = "internal";
         writer.load_members();
-        parameters.push("ptr addrspace(4) %sizes".to_owned());
     }
     let depth = 1 + u32::from(writer.choices.rarely(6));
     let (more, bounds) = if is_ordinary {
