@@ -10,7 +10,7 @@ target triple = "amdgcn-amd-amdhsa"
 ; CHECK: br i1 {{.*}} label %gepsink.general
 define amdgpu_kernel void @kernel(ptr addrspace(1) %p1, i1 %c, i64 %w, i32 %n, i32 %field) "target-cpu"="gfx900" "amdgpu-flat-work-group-size"="1,256" {
 entry:
-  %t = call range(i32 0, 1024) i32 @llvm.amdgcn.workitem.id.x()
+  %t = call i32 @llvm.amdgcn.workitem.id.x(), !range !{i32 0, i32 1024}
   %v1 = icmp ult i32 %t, %n
   %v2 = mul i32 %t, %field
   %v3 = add i32 %v2, %t
@@ -64,3 +64,5 @@ else7:
 join8:
   ret void
 }
+
+declare i32 @llvm.amdgcn.workitem.id.x()
