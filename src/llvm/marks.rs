@@ -1,5 +1,6 @@
 //! Names the blocks of a trial, for [the model of time](crate::machine::with_divisions).
 
+use inkwell::attributes::AttributeLoc;
 use inkwell::basic_block::BasicBlock;
 use inkwell::context::AsContextRef;
 use inkwell::llvm_sys::core::LLVMContextSetDiscardValueNames;
@@ -61,6 +62,11 @@ impl Mirror<'_> {
         write::apply(self, edited);
         if let Some(threads) = edited.trial_threads {
             self.function.set_attribute("amdgpu-flat-work-group-size", &format!("1,{threads}"));
+            // LLVM 21 has written down the waves that the largest block needs.
+            if cfg!(llvm = "21") {
+                let function = self.function.value;
+                function.remove_string_attribute(AttributeLoc::Function, "amdgpu-waves-per-eu");
+            }
         }
 
         let function = self.originals.blocks[0].get_parent().expect("it is in the function");
