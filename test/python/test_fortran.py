@@ -18,7 +18,7 @@ FLANG = LLVM_PREFIX / "bin/flang"
 RUNTIME = ROOT / "test/flows/Inputs/device_runtime.c"
 SIZES = 21, 9, 7
 CELLS = SIZES[0] * SIZES[1] * SIZES[2]
-# In elements. A section such as q(:, 9:1:-1, :) has a negative one, and fails the guard.
+# In elements. A section like q(:, 9:1:-1, :) has a negative one, and fails the guard.
 STRIDES = {
     "whole": (1, 21, 189),
     "transposed": (63, 7, 1),
@@ -82,18 +82,19 @@ def value(name, position):
 
 
 def position(strides, point):
-    first = sum(-step * (size - 1) for step, size in zip(strides, SIZES) if step < 0)
-    return first + sum(step * index for step, index in zip(strides, point))
+    axes = zip(strides, SIZES, point, strict=True)
+    return sum(step * (at - (size - 1) * (step < 0)) for step, size, at in axes)
 
 
 def descriptor(folder, name, strides):
-    """flang's: the first element, and from byte 24 each lower bound, size and stride."""
+    """It has the first element, and from byte 24 each lower bound, size and stride."""
     data = folder / name
     data.write_bytes(struct.pack(f"{CELLS}f", *(value(name, n) for n in range(CELLS))))
     buffer = {"contents": {"file": str(data)}, "size": 4 * CELLS, "name": name}
     start = {"to": name, "offset": 4 * position(strides, (0, 0, 0))}
     fields = {"0": {"pointer": start}, "96": {"buffer": buffer}}
-    numbers = (n for size, step in zip(SIZES, strides) for n in (1, size, 4 * step))
+    axes = zip(SIZES, strides, strict=True)
+    numbers = (n for size, step in axes for n in (1, size, 4 * step))
     fields |= {str(24 + 8 * at): {"i64": n} for at, n in enumerate(numbers)}
     return {"buffer": {"contents": {"struct": fields}, "size": 104}}
 
