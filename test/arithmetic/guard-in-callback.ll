@@ -30,6 +30,26 @@ define internal void @body(i32 %i, ptr %view) #0 {
 ; CHECK-LABEL: define {{.*}} @waits(
 ; CHECK-NOT: gepsink.general
 define internal void @waits(i32 %i, ptr %view) #0 {
+  %p = load ptr, ptr %view
+  %at = getelementptr i8, ptr %view, i64 8
+  %stride = load i64, ptr %at
+  %at.size = getelementptr i8, ptr %view, i64 16
+  %size = load i64, ptr %at.size
+  %flat = zext i32 %i to i64
+  %row = sdiv i64 %flat, %size
+  %column = srem i64 %flat, %size
+  %start = mul nsw i64 %row, %stride
+  %index = add nsw i64 %start, %column
+  %cell = getelementptr float, ptr %p, i64 %index
+  call void @barrier()
+  store float 0.0, ptr %cell
+  ret void
+}
+
+; Its sizes are constants, but its pointer picks among them.
+; CHECK-LABEL: define {{.*}} @picks(
+; CHECK-NOT: gepsink.general
+define internal void @picks(i32 %i, ptr %view) #0 {
   %p = load ptr, ptr @data
   %stride = load i64, ptr addrspace(4) @stride
   %given = load i64, ptr addrspace(4) @size
@@ -67,6 +87,7 @@ define internal void @other(i32 %i, ptr %view) #0 {
 define ptx_kernel void @kernel(ptr %view) #0 {
   call void @__kmpc_for_static_loop_4u(ptr @body, ptr %view)
   call void @__kmpc_for_static_loop_4u(ptr @waits, ptr %view)
+  call void @__kmpc_for_static_loop_4u(ptr @picks, ptr %view)
   call void @elsewhere(ptr @other, ptr %view)
   ret void
 }
