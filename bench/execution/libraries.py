@@ -1,5 +1,5 @@
 """Generate kernels with the index arithmetic of libraries: descriptors and stencils,
-periodic grids, hash tables, consecutive elements and private arrays.
+periodic grids, hash tables, consecutive elements, split reductions and private arrays.
 
 Each thread puts all that it loads into one hash, and stores it. What a kernel loads as
 a size has an argument added, so that a launch can take it to a guard's boundary.
@@ -83,6 +83,18 @@ class Generator:
         self.emit("#pragma nounroll", "for (int j = 0; j < (int)(rank & 7); ++j)")
         self.emit("  hash = hash * 31 + in[(j + first) * (int)width + (int)i];")
 
+    def share(self) -> None:
+        divisor = self.random.choice((3, 96))
+        self.emit(f"long start = (long)((int)i / {divisor}) * count;")
+        self.emit("#pragma nounroll", "for (int j = 0; j < (int)(rank & 7); ++j)")
+        self.emit("  hash = hash * 31 + in[(start + j) % (long)width];")
+
+    def channels(self) -> None:
+        for step in range(4):
+            self.emit(f"auto *at{step} = in + (4 * (i & 0xffffff) + {step}) % 12;")
+            self.emit(f"at{step} += (size_t)((i + {step}) % 7) * (width & 0xffff);")
+            self.use(f"at{step}[rank & 63]")
+
     def private(self) -> None:
         self.emit("unsigned at[8] = {}, rest = hash;", "#pragma nounroll")
         self.emit("for (int d = rank & 7; d >= 0; --d) at[d] = rest % 7, rest /= 7;")
@@ -93,7 +105,7 @@ def source(seed: int, processor: str = AMDGPU) -> str:
     it = Generator(seed)
     it.random.choice((it.stencil, it.stencil, it.mirrored))()
     kinds = [it.periodic, it.probe, it.hashes, it.consecutive, it.vectors, it.columns]
-    for kind in it.random.sample([*kinds, it.private], 3):
+    for kind in it.random.sample([*kinds, it.share, it.channels, it.private], 4):
         kind()
     it.emit("out[i] = hash;")
     return "\n".join([MACROS[processor], *it.lines, "}\n"])

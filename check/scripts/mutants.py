@@ -258,7 +258,31 @@ MUTANTS = {
         f"{REWRITES}/short.rs", "max: MASK }", "max: MASK + 1 }", GUARDED
     ),
     "a-stride-may-have-33-bits": Mutant(
-        f"{REWRITES}/strides.rs", "fits(NARROW, f", "fits(NARROW + 1, f", GUARDED
+        f"{REWRITES}/strides.rs", "fits(NARROW, s", "fits(NARROW + 1, s", GUARDED
+    ),
+    "a-chain-loses-its-first-step": Mutant(
+        f"{REWRITES}/strides.rs",
+        "steps.into_iter().zip(offsets) {",
+        "steps.into_iter().zip(offsets).rev().take(2) {",
+        GUARDED,
+    ),
+    "the-first-lane-has-the-last-share": Mutant(
+        f"{GUARD}/shares.rs", "spread: facts.of(lane).max", "spread: 0", GUARDED
+    ),
+    "a-share-is-divided-by-more": Mutant(
+        f"{GUARD}/shares.rs", "by.ilog2())", "by.ilog2() + 1)", GUARDED
+    ),
+    "a-run-has-one-more-element": Mutant(
+        f"{REWRITES}/ranges.rs", "(0..run)", "(0..=run)", "narrow"
+    ),
+    "any-word-is-its-whole": Mutant(
+        f"{REWRITES}/ranges.rs",
+        "fits(NARROW, true)",
+        "fits(NARROW + 1, true)",
+        "narrow",
+    ),
+    "a-factor-keeps-its-sign": Mutant(
+        f"{REWRITES}/negate.rs", "Binary::Sub, zero,", "Binary::Add, zero,", "narrow"
     ),
     "all-policies-are-alike": Mutant(
         "src/llvm/asm.rs", '"evict_last" => Some(1)', '"evict_last" => Some(0)', GUARDED

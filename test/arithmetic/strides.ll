@@ -34,5 +34,35 @@ define ptx_kernel void @one_more(ptr %p, i32 %n) {
   ret void
 }
 
+; CHECK-LABEL: @column_last(
+; CHECK: [[BYTES:%.*]] = shl i64 %n, 2
+; CHECK-NEXT: [[OFFSET:%.*]] = mul i64 %lane, [[BYTES]]
+; CHECK-NEXT: [[ROW:%.*]] = getelementptr i8, ptr %p, i64 [[OFFSET]]
+; CHECK-NEXT: getelementptr float, ptr [[ROW]], i64 %lane
+define ptx_kernel void @column_last(ptr %p, i64 %n) {
+  %id = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %lane = zext i32 %id to i64
+  %index = mul nsw i64 %lane, %n
+  %column = getelementptr inbounds float, ptr %p, i64 %lane
+  %cell = getelementptr inbounds float, ptr %column, i64 %index
+  store float 0.0, ptr %cell
+  ret void
+}
+
+; One product serves both.
+; CHECK-LABEL: @two_sizes(
+; CHECK: getelementptr float, ptr %p, i64 %index
+; CHECK: getelementptr double, ptr %q, i64 %index
+define ptx_kernel void @two_sizes(ptr %p, ptr %q, i64 %n) {
+  %id = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %lane = zext i32 %id to i64
+  %index = mul i64 %lane, %n
+  %short = getelementptr float, ptr %p, i64 %index
+  store float 0.0, ptr %short
+  %long = getelementptr double, ptr %q, i64 %index
+  store double 0.0, ptr %long
+  ret void
+}
+
 declare i32 @llvm.nvvm.read.ptx.sreg.tid.x()
 declare void @llvm.assume(i1)

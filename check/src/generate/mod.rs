@@ -10,6 +10,7 @@ mod loops;
 mod neighbours;
 mod ordinary;
 mod statement;
+mod strided;
 mod wraps;
 mod writer;
 

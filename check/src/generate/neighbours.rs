@@ -13,17 +13,6 @@ impl Writer<'_> {
         self.access(kind, ty, &address);
     }
 
-    /// The start of a lane's row, whose stride has about as many bytes as a word can count.
-    pub fn row(&mut self) {
-        let (row, size) = (self.global_id(32), self.size(32));
-        let mask = (1u32 << self.choices.pick(&[30, 31, 12])) - 1;
-        let stride = self.compute(integer(32), format!("and i32 {size}, {mask}"));
-        let [a, b] =
-            [row, stride].map(|it| self.compute(integer(64), format!("zext i32 {it} to i64")));
-        let index = self.operation("mul", 64, &a, &b);
-        self.element(&index, 64);
-    }
-
     fn offsets(&mut self) -> &'static [i64] {
         self.choices.pick(&[&[-1, 0, 1][..], &[0, 1], &[1, -2, 2, -1], &[0, 3, 65536], &[-1, -2]])
     }

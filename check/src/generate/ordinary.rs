@@ -80,14 +80,16 @@ impl Writer<'_> {
     }
 
     fn library(&mut self) {
-        match self.choices.below(10) {
+        match self.choices.below(12) {
             0 | 1 => self.stencil(),
             2 => self.border(),
             3 => self.consecutive(),
             4 => self.vectors(),
             5 | 6 => self.periodic(),
             7 => self.probe(),
-            8 => self.row(),
+            8 => self.strided(),
+            9 => self.share(),
+            10 => self.channels(),
             _ => self.barrier(),
         }
     }

@@ -37,20 +37,20 @@ pub fn function(machine: &Machine, choices: &mut Choices, number: usize) -> (Str
         parameters.push(format!("{ty} {attribute}{name}"));
         writer.input(name, ty);
     }
-    let mut convention = "";
-    if let Some(Gpu { thread_id, kernel, .. }) = machine.gpu {
+    let mut kernel = None;
+    if let Some(Gpu { thread_id, kernel: convention, .. }) = machine.gpu {
         writer.line(format_args!("%t = call range(i32 0, 1024) i32 @{thread_id}()"));
         (0..3).for_each(|_| writer.input("%t".to_owned(), integer(32)));
-        convention = if writer.choices.rarely(8) { "" } else { kernel };
+        kernel = (!writer.choices.rarely(8)).then_some(convention);
     }
-    let is_callback = is_ordinary && convention == "ptx_kernel" && writer.choices.rarely(5);
+    let is_callback = is_ordinary && kernel == Some("ptx_kernel") && writer.choices.rarely(5);
+    let convention = if is_callback { "internal" } else { kernel.unwrap_or_default() };
     if is_callback {
-        convention = "internal";
         writer.load_members();
     }
     let depth = 1 + u32::from(writer.choices.rarely(6));
     let (more, bounds) = if is_ordinary {
-        writer.launch(convention.ends_with("kernel"))
+        writer.launch(kernel.is_some() && !is_callback)
     } else {
         Default::default()
     };

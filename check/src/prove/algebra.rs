@@ -63,7 +63,7 @@ impl Reasoner<'_> {
         self.holds(claim)
     }
 
-    fn expand(&mut self, mut polynomial: Polynomial) -> Option<Polynomial> {
+    pub fn expand(&mut self, mut polynomial: Polynomial) -> Option<Polynomial> {
         let (width, mut done) = (polynomial.width, None);
         loop {
             let atoms = polynomial.atoms();

@@ -216,17 +216,30 @@ impl Proof<'_> {
         is_proved
     }
 
-    fn decide(&mut self, goal: Option<Goal>, is_access: bool, what: String) {
+    /// Gives whether it is proved.
+    fn decide(&mut self, goal: Option<Goal>, is_access: bool, what: String) -> bool {
         let wasted = self.wasted;
         let verdict = match goal {
             Some(goal) if self.proves(&goal, &[false, true]) => Verdict::Proved,
             Some(goal) if wasted < PATIENCE => self.refute(&goal),
             _ => Verdict::Undecided,
         };
-        if verdict == Verdict::Proved {
+        let is_proved = verdict == Verdict::Proved;
+        if is_proved {
             self.wasted = wasted;
         }
         self.findings.push(Finding { is_access, what, verdict });
+        is_proved
+    }
+
+    /// An address that refines a defined one is defined from here on. Later ones may be made from it.
+    fn remember_defined(&mut self, [old, new]: [Id; 2]) {
+        let Reasoner { terms, facts, .. } = &mut self.reasoner;
+        if let Some((old, new)) = self.old.meanings[old].zip(self.new.meanings[new])
+            && facts.knows(terms, old.defined)
+        {
+            facts.establish(terms, new.defined, facts.context.place);
+        }
     }
 
     fn prove_all(&mut self) {
@@ -313,12 +326,12 @@ impl Proof<'_> {
                 Op::Call(_) => self.before.values[was.operands[position]].ty.is_pointer(),
                 _ => false,
             };
-            let goal = self.refinement(was.operands[position], is.operands[position]);
-            self.decide(
-                goal,
-                is_access,
-                format!("operand {position} of {}", self.before.describe(old)),
-            );
+            let operands = [was, is].map(|it| it.operands[position]);
+            let goal = self.refinement(operands[0], operands[1]);
+            let what = format!("operand {position} of {}", self.before.describe(old));
+            if self.decide(goal, is_access, what) && is_access {
+                self.remember_defined(operands);
+            }
         }
         if let Some(buffer) =
             buffer.filter(|_| changed.iter().any(|position| offsets.contains(position)))

@@ -11,12 +11,16 @@ use super::solver::TermSet;
 use super::term::{MILD, Node, Term, Terms};
 use crate::number::Binary;
 
+/// How many operations deep a slope is looked into.
+const FIXED_DEPTH: u32 = 8;
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Lemma {
     /// A phi with a defined start is defined, wherever the other one is if there is another.
     Defined(Term, Option<Term>),
-    /// Where both are defined, the two are equally far from their starts, at this width.
-    InStep(Atom, Atom, u32),
+    /// Where both are defined, the first is so many times as far from its start as the second. That
+    /// *slope* is the difference of two terms, and the same on every trip.
+    InStep(Atom, Atom, [Term; 2]),
     /// Its invariants have been looked for.
     Bounded(Term),
 }
@@ -106,45 +110,80 @@ impl Reasoner<'_> {
             })
     }
 
-    /// A phi that is another plus the distance between their starts.
+    /// A phi in terms of another of its loop, and of their starts.
     pub fn relate_phis(&mut self, atoms: &[Atom], width: u32) -> Option<(Atom, Polynomial)> {
         let phis: Vec<_> = atoms
             .iter()
             .filter_map(|&atom| Some((atom, self.recurrence(|phi| phi.phi.bits == atom.term)?)))
             .collect();
-        let view =
-            |this: &Self, atom: Atom, term| Polynomial::of(&this.terms, term, atom.signed, width);
-        for (position, (a, first)) in phis.iter().enumerate().rev() {
-            for (b, second) in phis[..position]
-                .iter()
-                .filter(|other| other.1.header == first.header && other.0.term != a.term)
-            {
-                let gap = |this: &Self, x, y| view(this, *a, x).minus(&view(this, *b, y));
-                let are_defined = self.terms.all([first.phi.defined, second.phi.defined]);
-                let keeps_gap = |this: &mut Self| {
-                    first.next.iter().zip(&second.next).all(|(&(from, x), &(_, y))| {
-                        this.on_edge(from, first.header, |this| {
-                            this.assume(x.defined);
-                            this.assume(y.defined);
-                            let change =
-                                gap(this, x.bits, y.bits).minus(&gap(this, a.term, b.term));
-                            this.prove(are_defined) && this.is_zero(change)
-                        })
-                    })
-                };
-                if self.lemma(Lemma::InStep(*a, *b, width), keeps_gap) && self.prove(are_defined) {
-                    return Some((
-                        *a,
-                        view(self, *b, b.term).plus(&gap(
-                            self,
-                            first.start.bits,
-                            second.start.bits,
-                        )),
-                    ));
+        let later = phis.iter().enumerate().rev();
+        let pairs = later.flat_map(|(position, a)| phis[..position].iter().map(move |b| [a, b]));
+        let pairs: Vec<_> =
+            pairs.filter(|[a, b]| a.1.header == b.1.header && a.0.term != b.0.term).collect();
+        let one = Polynomial::constant(1, width);
+        pairs.iter().find_map(|&pair| self.in_step(pair, &one)).or_else(|| {
+            pairs.iter().find_map(|&[a, b]| {
+                let slope = self.slope(&a.1, &b.1, width).filter(|it| *it != one)?;
+                self.in_step([a, b], &slope)
+            })
+        })
+    }
+
+    /// A guess at how far a stepped pointer goes while a counter goes up by 1.
+    fn slope(&mut self, own: &Recurrence, counter: &Recurrence, width: u32) -> Option<Polynomial> {
+        let step = |this: &mut Self, phi: &Recurrence, width| {
+            let [next, now] = [phi.next[0].1.bits, phi.phi.bits]
+                .map(|term| Polynomial::of(&this.terms, term, false, width));
+            this.expand(next.minus(&now))
+        };
+        let count = step(self, counter, self.terms.width(counter.phi.bits).min(width))?;
+        let slope = step(self, own, width)?.over(count.as_constant()?)?;
+        let first = self.facts.first_terms[&own.header];
+        slope
+            .atoms()
+            .iter()
+            .all(|atom| self.is_fixed(atom.term, first, FIXED_DEPTH))
+            .then_some(slope)
+    }
+
+    /// Whether a term is computed only from those before a loop's first.
+    fn is_fixed(&self, term: Term, first: Term, depth: u32) -> bool {
+        term < first
+            || match &self.terms[term] {
+                Node::Constant(_) => true,
+                Node::Variable(..) | Node::Apply(..) => false,
+                node => {
+                    depth > 0
+                        && node.operands().iter().all(|&it| self.is_fixed(it, first, depth - 1))
                 }
             }
-        }
-        None
+    }
+
+    fn in_step(
+        &mut self,
+        [(a, first), (b, second)]: [&(Atom, Recurrence); 2],
+        slope: &Polynomial,
+    ) -> Option<(Atom, Polynomial)> {
+        let view = |this: &Self, atom: &Atom, term| {
+            Polynomial::of(&this.terms, term, atom.signed, slope.width)
+        };
+        let gap = |this: &Self, x, y| view(this, a, x).minus(&view(this, b, y).times(slope));
+        let are_defined = self.terms.all([first.phi.defined, second.phi.defined]);
+        let keeps_gap = |this: &mut Self| {
+            first.next.iter().zip(&second.next).all(|(&(from, x), &(_, y))| {
+                this.on_edge(from, first.header, |this| {
+                    this.assume(x.defined);
+                    this.assume(y.defined);
+                    let change = gap(this, x.bits, y.bits).minus(&gap(this, a.term, b.term));
+                    this.prove(are_defined) && this.is_zero(change)
+                })
+            })
+        };
+        let lemma = Lemma::InStep(*a, *b, slope.sides(&mut self.terms));
+        (self.lemma(lemma, keeps_gap) && self.prove(are_defined)).then(|| {
+            let start = gap(self, first.start.bits, second.start.bits);
+            (*a, view(self, b, b.term).times(slope).plus(&start))
+        })
     }
 
     /// Adds what can be proved of the phis among these terms to the facts.

@@ -50,6 +50,12 @@ impl Polynomial {
         }
     }
 
+    /// Its signed value, if it has no atom.
+    pub fn as_constant(&self) -> Option<i128> {
+        let bits = self.coefficients.get(&Monomial::new()).copied().unwrap_or(0);
+        self.atoms().is_empty().then(|| crate::number::signed(bits, self.width))
+    }
+
     pub fn size(&self) -> usize {
         self.coefficients.len()
     }
@@ -115,8 +121,25 @@ impl Polynomial {
         }
     }
 
+    /// None unless the divisor goes into each coefficient, as signed.
+    pub fn over(&self, divisor: i128) -> Option<Self> {
+        let mut quotient = Self::constant(0, self.width);
+        for (monomial, &coefficient) in &self.coefficients {
+            let coefficient = crate::number::signed(coefficient, self.width);
+            (coefficient.checked_rem(divisor)? == 0).then_some(())?;
+            quotient.add(monomial.clone(), (coefficient / divisor) as u128);
+        }
+        Some(quotient)
+    }
+
     /// Says that it is zero, with the negative coefficients on the other side.
     pub fn is_zero(&self, terms: &mut Terms) -> Term {
+        let [more, less] = self.sides(terms);
+        terms.equal(more, less)
+    }
+
+    /// What it adds, and what it subtracts.
+    pub fn sides(&self, terms: &mut Terms) -> [Term; 2] {
         let mut sides = [terms.constant(0, self.width); 2];
         for (monomial, &coefficient) in &self.coefficients {
             let coefficient = crate::number::signed(coefficient, self.width);
@@ -129,6 +152,6 @@ impl Polynomial {
             let side = &mut sides[usize::from(coefficient < 0)];
             *side = terms.binary(Binary::Add, *side, product);
         }
-        terms.equal(sides[0], sides[1])
+        sides
     }
 }

@@ -13,6 +13,7 @@ mod guard;
 mod join;
 mod lanes;
 mod narrow;
+mod negate;
 mod once;
 mod policies;
 mod ranges;
@@ -104,6 +105,7 @@ pub const PIPELINE: &[Rewrite] = &[
     row("step", Aims::NARROW, Edit(step::step), ""),
     row("consecutive", Aims::NARROW, Edit(consecutive::count), ""),
     row("divide", Aims::NARROW, Edit(divide::divide), "divide by multiplying"),
+    row("negate", Aims::NARROW, Edit(negate::negate), ""),
     row("strides", Aims::NARROW, Edit(strides::scale), ""),
     row("policies", Aims::NARROW, Edit(policies::share), ""),
     row("short", Aims::NARROW, Edit(short::mask), ""),

@@ -11,8 +11,8 @@
 //! operands, and an unsigned one is defined wherever a signed one is.
 
 use crate::emit::{Builder, Edits};
-use crate::facts::Interval;
-use crate::ir::{Binary, NodeId, Op};
+use crate::facts::{Interval, NARROW};
+use crate::ir::{Binary, Cast, NodeId, Op, Place};
 use crate::plan::stage::{Draft, Stage};
 
 pub fn decide(stage: &Stage) -> Draft {
@@ -67,14 +67,53 @@ fn simpler(stage: &Stage, builder: &mut Builder, id: NodeId) -> Option<NodeId> {
     if let Some((value, bits)) = facts.low_part(id) {
         return facts.at(value, place).fits(bits, true).then_some(value);
     }
+    if let Op::Compare(how) = node.op {
+        let [a, b] = [0, 1].map(|index| whole(stage, node.operands[index], place));
+        let (a, b) = a.zip(b).filter(|&(a, b)| body[a].ty == body[b].ty)?;
+        return Some(builder.compare(how, a, b, place));
+    }
     let (Op::Binary(op) | Op::Divide(op)) = node.op else { return None };
     let [a, b] = [0, 1].map(|index| facts.operand(id, index));
     if let Some(index) = unchanged(op, a, b) {
         return Some(node.operands[index]);
     }
+    if let Some(value) = within_a_run(stage, builder, id) {
+        return Some(value);
+    }
     let unsigned = if op.is_remainder() { Binary::URem } else { Binary::UDiv };
     (op.is_signed() && a.min >= 0 && b.min >= 0)
         .then(|| builder.divide(unsigned, node.operands[0], node.operands[1], place))
+}
+
+/// Divides `x + k` as `x`, where `x` and the divisor are multiples of a power of two that is above `k`. No multiple
+/// of the divisor then lies in `(x, x + k]`, and the sum does not wrap. So `(8i + 3) % 96` is `8i % 96 + 3`.
+fn within_a_run(stage: &Stage, builder: &mut Builder, id: NodeId) -> Option<NodeId> {
+    let (&Stage { body, facts, .. }, place) = (stage, stage.body.place(id));
+    let division = body.quotient_behind(id).unwrap_or(id);
+    let (op, &[sum, divisor]) = (body[division].op.division()?, &body[division].operands[..])
+    else {
+        return None;
+    };
+    let (Op::Binary(Binary::Add | Binary::Or), &[x, k]) = (body[sum].op, &body[sum].operands[..])
+    else {
+        return None;
+    };
+    let by = body.constant_value(divisor).filter(|&it| it > 0 && it.count_ones() > 1)?;
+    let run = 1 << by.trailing_zeros().min(facts.zeros(x).trailing_ones());
+    ((0..run).contains(&body.constant_value(k)?) && facts.at(x, place).min >= 0).then_some(())?;
+    if division == id && !op.is_remainder() {
+        return Some(builder.divide(Binary::UDiv, x, divisor, place));
+    }
+    let remainder = builder.divide(Binary::URem, x, divisor, place);
+    Some(builder.add(remainder, k, place))
+}
+
+/// What a word is cut from, if that is its extension with a sign, which keeps every order. A test of it then
+/// bounds its other uses, such as a remainder. `narrow` makes the compare one of words again.
+fn whole(Stage { body, facts, .. }: &Stage, word: NodeId, place: Place) -> Option<NodeId> {
+    let is_cut = body[word].op == Op::Cast(Cast::Trunc) && body.width(word) == Some(NARROW);
+    let value = is_cut.then(|| body[word].operands[0])?;
+    (facts.is_ranged(value) && facts.at(value, place).fits(NARROW, true)).then_some(value)
 }
 
 /// Which operand the result always equals.

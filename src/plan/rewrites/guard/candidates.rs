@@ -3,6 +3,7 @@
 use super::BITS;
 use super::borders::{self, Border};
 use super::neighbours::{self, Member, Neighbours};
+use super::shares::{self, Share};
 use crate::address::{Decomposer, Options};
 use crate::facts::{Interval, NARROW, WIDE};
 use crate::ir::{Binary, BlockId, Body, Callee, Cast, Flags, NodeId, Op, Place};
@@ -17,6 +18,7 @@ pub enum Subject {
     },
     Centre(Neighbours),
     Inside(Border),
+    Ceiling(Share),
 }
 
 pub struct Candidate {
@@ -42,6 +44,7 @@ impl Candidate {
                 Subject::Size { value, .. } => is_in_line(*value),
                 Subject::Centre(it) => it.members.iter().any(follows),
                 Subject::Inside(it) => it.coordinates.members.iter().all(follows),
+                Subject::Ceiling(it) => body.dominates(place, body.place(it.product)),
             }
     }
 }
@@ -180,13 +183,14 @@ pub fn find(stage: &Stage) -> Vec<Candidate> {
     let mut is_atom = vec![false; body.len()];
     neighbours.iter().flat_map(|it| &it.atoms).for_each(|atom| is_atom[atom.0.index()] = true);
     let of_lanes = |subject: Subject| {
-        let (sums, sizes) = match &subject {
-            Subject::Inside(it) => (&it.coordinates, Some(it.limit)),
-            Subject::Centre(it) => (it, None),
-            Subject::Size { .. } => unreachable!("it has no sum"),
+        let atoms = |sums: &Neighbours| Vec::from_iter(sums.atoms.iter().map(|it| it.0));
+        let inputs = match &subject {
+            Subject::Inside(it) => [atoms(&it.coordinates), vec![it.limit]].concat(),
+            Subject::Centre(it) => atoms(it),
+            Subject::Ceiling(it) => vec![it.first, it.size],
+            Subject::Size { .. } => unreachable!("it is no lane's"),
         };
-        let inputs: Vec<_> =
-            sums.atoms.iter().map(|it| it.0).chain(sizes).map(|it| all[it.index()]).collect();
+        let inputs: Vec<_> = inputs.iter().map(|it| all[it.index()]).collect();
         let ready =
             inputs.iter().map(|it| it.ready).collect::<Option<Vec<_>>>()?.into_iter().max()?;
         let is_agreed = inputs.iter().all(|it| it.is_agreed);
@@ -233,6 +237,7 @@ pub fn find(stage: &Stage) -> Vec<Candidate> {
     let centres = neighbours.into_iter().map(Subject::Centre);
     centres
         .chain(borders::find(stage).into_iter().map(Subject::Inside))
+        .chain(shares::find(stage).into_iter().map(Subject::Ceiling))
         .filter_map(of_lanes)
         .chain(sizes)
         .collect()

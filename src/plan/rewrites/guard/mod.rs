@@ -16,10 +16,12 @@
 //! and tests only what is the same for a whole block. Any other guard is made only where nothing after it
 //! is collective, so that no thread can tell which version another runs. The threads that call the body of an
 //! OpenMP loop need agree on nothing, so it gets a guard only if nothing in it is collective.
+//! A frozen poison counts as the same for a block too, since all its waves compute it with the same instructions.
 
 mod borders;
 mod candidates;
 mod neighbours;
+mod shares;
 mod test;
 
 use std::cmp::Reverse;

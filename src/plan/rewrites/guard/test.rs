@@ -14,9 +14,10 @@ use super::Choice;
 use super::borders::Border;
 use super::candidates::Subject;
 use super::neighbours::Neighbours;
+use super::shares::Share;
 use crate::emit::Edits;
-use crate::facts::NARROW;
-use crate::ir::{Binary, Body, Flags, Guard, NodeId, Op, Place, Target};
+use crate::facts::{NARROW, WIDE};
+use crate::ir::{Binary, Body, Cast, Flags, Guard, NodeId, Op, Place, Target};
 use crate::plan::stage::Stage;
 
 /// What lies deeper in a size is raised and frozen.
@@ -44,7 +45,7 @@ pub fn guarded(stage: &Stage, &Choice { place, ref tests, bits }: &Choice) -> Bo
     it.redirect();
     let mut edits = Edits::default();
     for (test, tested) in tests.iter().zip(tested) {
-        it.serve(&test.subject, tested, &mut edits);
+        it.serve(&test.subject, tested, bits, &mut edits);
     }
     let mut moved: Vec<_> = it.raised.values().filter_map(|&id| it.body.moved_from(id)).collect();
     moved.sort_unstable();
@@ -179,11 +180,44 @@ impl Tester<'_> {
         self.tested(frozen)
     }
 
-    /// Gives the size, or the centre.
+    /// A value that is tested as unsigned, once.
+    fn small(&mut self, id: NodeId) -> NodeId {
+        let value = self.solid(id);
+        if self.wanted.get(&id) == Some(&false) { value } else { self.tested(value) }
+    }
+
+    fn with(&mut self, op: Binary, value: NodeId, constant: i128) -> NodeId {
+        let constant = self.body.constant(NARROW, constant);
+        self.add(Op::Binary(op), &[value, constant])
+    }
+
+    fn ceiling(&mut self, &Share { size, first, spread, shift, .. }: &Share) -> NodeId {
+        let [size, first] = [size, first].map(|it| self.small(it));
+        let last = self.with(Binary::Add, first, spread);
+        let part = self.with(Binary::LShr, last, shift.into());
+        let wide = self.body.types.integer(WIDE);
+        let factors = [size, part].map(|it| match self.body[it].ty == wide {
+            true => it,
+            false => self.body.add(Op::Cast(Cast::ZExt), wide, &[it], self.place),
+        });
+        let product = self.add(Op::Binary(Binary::Mul), &factors);
+        self.tested(product)
+    }
+
+    /// The product of a share, with a mask that tells of its range.
+    fn masked(&mut self, product: NodeId, bits: u32) -> NodeId {
+        let (node, place) = (self.body[product].clone(), self.body.place(product));
+        let copy = self.body.add(node.op, node.ty, &node.operands, place);
+        let mask = self.body.constant(self.stage.width(product), (1 << bits) - 1);
+        self.body.add(Op::Binary(Binary::And), node.ty, &[copy, mask], place)
+    }
+
+    /// Gives the size, the centre or the ceiling.
     fn test(&mut self, subject: &Subject) -> NodeId {
         let Border { coordinates, limit, .. } = match subject {
             Subject::Size { value, .. } => return self.solid(*value),
             Subject::Centre(neighbours) => return self.centre(neighbours),
+            Subject::Ceiling(share) => return self.ceiling(share),
             Subject::Inside(border) => border,
         };
         let (lowest, limit) = (self.centre(coordinates), self.solid(*limit));
@@ -197,9 +231,12 @@ impl Tester<'_> {
         lowest
     }
 
-    fn serve(&mut self, subject: &Subject, centre: NodeId, edits: &mut Edits) {
+    fn serve(&mut self, subject: &Subject, centre: NodeId, bits: u32, edits: &mut Edits) {
         let (neighbours, border) = match subject {
             Subject::Size { .. } => return,
+            Subject::Ceiling(it) => {
+                return edits.replace(it.product, self.masked(it.product, bits));
+            }
             Subject::Centre(neighbours) => (neighbours, None),
             Subject::Inside(border) => (&border.coordinates, Some(border)),
         };
