@@ -1,5 +1,6 @@
 """Execute the stencil of examples/weather.f90, as flang and the plugin build it."""
 
+import bisect
 import itertools
 import os
 import struct
@@ -77,7 +78,8 @@ def builds(request, tmp_path_factory):
 
 
 def value(name, position):
-    """Small whole numbers, so that no sum is rounded."""
+    """Small whole numbers, so that no sum is rounded. A larger buffer repeats them."""
+    position %= CELLS
     return (position * position + ord(name) * position) % 13 - 6
 
 
@@ -90,7 +92,8 @@ def descriptor(folder, name, strides):
     """It has the first element, and from byte 24 each lower bound, size and stride."""
     data = folder / name
     data.write_bytes(struct.pack(f"{CELLS}f", *(value(name, n) for n in range(CELLS))))
-    buffer = {"contents": {"file": str(data)}, "size": 4 * CELLS, "name": name}
+    span = 1 + sum(abs(step) * (n - 1) for step, n in zip(strides, SIZES, strict=True))
+    buffer = {"contents": {"file": str(data)}, "size": 4 * span, "name": name}
     start = {"to": name, "offset": 4 * position(strides, (0, 0, 0))}
     fields = {"0": {"pointer": start}, "96": {"buffer": buffer}}
     axes = zip(SIZES, strides, strict=True)
@@ -99,10 +102,10 @@ def descriptor(folder, name, strides):
     return {"buffer": {"contents": {"struct": fields}, "size": 104}}
 
 
-def expected(strides, dt):
+def expected(layouts, dt):
     def at(name, point, axis=0, by=0):
         moved = [index + by * (n == axis) for n, index in enumerate(point)]
-        return value(name, position(strides, moved))
+        return value(name, position(layouts[name], moved))
 
     result = [value("n", n) for n in range(CELLS)]
     for point in itertools.product(*(range(2, size - 2) for size in SIZES)):
@@ -111,13 +114,14 @@ def expected(strides, dt):
             q = {by: at("q", point, axis, by) for by in (-2, -1, 1, 2)}
             speed = at(wind, point) + at(wind, point, axis, 1)
             change += speed * (8 * (q[1] - q[-1]) - q[2] + q[-2])
-        result[position(strides, point)] = at("q", point) - dt * change
+        result[position(layouts["n"], point)] = at("q", point) - dt * change
     return result
 
 
-def execute(code, folder, strides):
+def execute(code, folder, strides, **others):
     """Check every element, and return how many instructions ran."""
-    q, n, u, v, w = (descriptor(folder, name, strides) for name in "qnuvw")
+    layouts = dict.fromkeys("qnuvw", strides) | others
+    q, n, u, v, w = (descriptor(folder, *it) for it in layouts.items())
     unused, dt = {"i64": 0}, {"struct": {"0": {"f32": 2}}}
     launch = {
         "block": [128, 1, 1],
@@ -130,7 +134,7 @@ def execute(code, folder, strides):
         reply = loaded.ask(launch)
     assert reply["fault"] == ""
     words = struct.pack(f"{CELLS}I", *reply["words"]["n"])
-    assert list(struct.unpack(f"{CELLS}f", words)) == expected(strides, 2)
+    assert list(struct.unpack(f"{CELLS}f", words)) == expected(layouts, 2)
     return reply["instructions"]
 
 
@@ -142,3 +146,15 @@ def test_stock_the_default_and_both_sides_of_a_guard_are_right(builds, folder):
     assert stock["whole"] == stock["reversed"]
     assert default["whole"] < stock["whole"]
     assert guarded["whole"] != guarded["reversed"]
+
+
+def test_a_stride_that_just_passes_the_guard_is_right_and_so_is_the_next(
+    builds, folder
+):
+    def count(plane):
+        return execute(builds[2], folder, STRIDES["whole"], q=(1, 21, plane))
+
+    planes, narrow = range(189, 1 << 29), count(189)
+    first = planes[bisect.bisect(planes, False, key=lambda it: count(it) != narrow)]
+    assert first > 1 << 20
+    assert count(first - 1) == narrow != count(first)
