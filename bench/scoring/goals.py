@@ -115,10 +115,10 @@ GOALS = [
     time_goal(Group.SCIENCE, NVPTX, "warm", REAL, None, -0.024),
     time_goal(Group.SCIENCE, AMDGPU, "warm", INVENTED, None, -0.042, PROMISED),
     time_goal(Group.SCIENCE, NVPTX, "warm", INVENTED, None, -0.044, PROMISED),
-    time_goal(Group.INDUCTOR, AMDGPU, "warm", REAL, None, -0.22),
-    time_goal(Group.INDUCTOR, NVPTX, "warm", REAL, -0.25, -0.29),
+    time_goal(Group.INDUCTOR, AMDGPU, "warm", REAL, None, -0.23),
+    time_goal(Group.INDUCTOR, NVPTX, "warm", REAL, -0.25, -0.335),
     time_goal(Group.AMREX, AMDGPU, "warm", REAL, -0.08, -0.012),
-    time_goal(Group.AMREX, NVPTX, "warm", REAL, -0.08, -0.052),
+    time_goal(Group.AMREX, NVPTX, "warm", REAL, -0.08, -0.062),
     Goal("Changed kernels that run on no launch", ALWAYS, not_run, None, 8, "{}"),
     Goal(
         f"Cases that close under {NEAR:.0%} of the way to their ideal",

@@ -2,9 +2,10 @@
 //! choices of rewrites, so it need not be exact.
 
 use super::access::space;
-use crate::facts::{Facts, Interval, NARROW};
+use crate::facts::{Facts, Interval, NARROW, WIDE};
 use crate::ir::{
-    Binary, Body, Callee, Cast, LoopId, NodeId, Op, Oracle, Place, Shape, Target, Trips, VectorOp,
+    Binary, Body, Callee, Cast, LoopId, NodeId, Op, Oracle, Place, Shape, Target, Trips, TypeId,
+    VectorOp,
 };
 
 /// A factor that has this mask takes a product of 24 bits.
@@ -186,6 +187,15 @@ impl<'a> Costs<'a> {
         (if is_narrow { 1 } else { words }, is_signed && all.min < 0)
     }
 
+    /// Whether an index is a product of two variables that counts bytes.
+    fn is_strided(&self, element: TypeId, index: NodeId) -> bool {
+        let body = self.body;
+        body.types[element].bytes == Some(1)
+            && body[index].op == Op::Binary(Binary::Mul)
+            && body.width(index) == Some(WIDE)
+            && body[index].operands.iter().all(|&it| body.constant_value(it).is_none())
+    }
+
     /// The instructions of a node, in its unit. It knows the shapes that narrowing makes.
     pub fn of(&self, id: NodeId) -> u32 {
         let (body, node) = (self.body, &self.body[id]);
@@ -230,6 +240,10 @@ impl<'a> Costs<'a> {
                     matches!(op, VectorOp::Binary(op) if Op::Binary(op).division().is_some());
                 let each = width.div_ceil(NARROW) * if divides { DIVISION } else { 1 };
                 length * if body.is_long_division(id) { LONG_DIVISION } else { each }
+            }
+            // One multiplies the low words of a row and its stride, and adds a pointer.
+            (Op::Gep(step), &[_, index]) if self.is_strided(step, index) => {
+                u32::from(self.target != Target::Amdgpu)
             }
             // One instruction extends a word, scales it and adds it.
             (Op::Gep(_), [_, index]) if self.target == Target::Nvptx && is_word(index) => 1,

@@ -33,4 +33,24 @@ define ptx_kernel void @once(ptr %p, i32 %n) {
   ret void
 }
 
+; Each trip has another factor.
+; CHECK-LABEL: @once_a_trip(
+; CHECK: %x = sub i32 %lane, %whole
+define ptx_kernel void @once_a_trip(ptr %p, i32 %last) {
+entry:
+  %lane = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  br label %loop
+loop:
+  %n = phi i32 [ 1, %entry ], [ %next, %loop ]
+  %row = udiv i32 %lane, %n
+  %whole = mul i32 %row, %n
+  %x = sub i32 %lane, %whole
+  store volatile i32 %x, ptr %p
+  %next = add i32 %n, 1
+  %is_last = icmp eq i32 %n, %last
+  br i1 %is_last, label %end, label %loop
+end:
+  ret void
+}
+
 declare i32 @llvm.nvvm.read.ptx.sreg.tid.x()

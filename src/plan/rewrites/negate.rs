@@ -37,10 +37,11 @@ pub fn negate(stage: &Stage) -> Draft {
     let costs = Costs::new(body, oracle, &stage.order);
     for (factor, all) in by_factor {
         let places = || all.iter().map(|it| body.place(it.0));
-        if places().map(|it| costs.runs(it)).sum::<u64>() < 2 {
+        let first = places().reduce(|a, b| body.common_dominator(a, b)).expect("there are some");
+        let saved: u64 = places().map(|it| costs.runs(it)).sum();
+        if saved <= costs.runs(builder.hoisted(first, &[factor])) {
             continue;
         }
-        let first = places().reduce(|a, b| body.common_dominator(a, b)).expect("there are some");
         let zero = builder.body.constant(NARROW, 0);
         let negated = builder.binary(Binary::Sub, zero, factor, first);
         for (id, count) in all {

@@ -64,10 +64,13 @@ fn share(Stage { body, facts, .. }: &Stage, product: NodeId) -> Option<Share> {
     is_share.then(|| Share { product, size, first, spread: facts.of(lane).max, shift })
 }
 
-/// Those that lead to a dividend. For less than a division, a test that large problems fail does not pay.
+/// Those that lead to a division by a variable, or of 64 bits. For less, a test that large problems fail does not pay.
 pub fn find(stage: &Stage) -> Vec<Share> {
     let body = stage.body;
-    let divisions = stage.order.iter().filter(|&&id| body[id].op.division().is_some());
+    let divisions = stage.order.iter().filter(|&&id| {
+        let op = body[id].op;
+        matches!(op, Op::Divide(_)) || op.division().is_some() && body.width(id) == Some(WIDE)
+    });
     let is_divided = body.indices(divisions.map(|&id| body[id].operands[0]));
     let is_product = |&id: &NodeId| {
         is_divided[id.index()]
