@@ -118,7 +118,7 @@ GOALS = [
     time_goal(Group.INDUCTOR, AMDGPU, "warm", REAL, None, -0.23),
     time_goal(Group.INDUCTOR, NVPTX, "warm", REAL, -0.25, -0.335),
     time_goal(Group.AMREX, AMDGPU, "warm", REAL, -0.08, -0.012),
-    time_goal(Group.AMREX, NVPTX, "warm", REAL, -0.08, -0.062),
+    time_goal(Group.AMREX, NVPTX, "warm", REAL, -0.08, -0.055),
     Goal("Changed kernels that run on no launch", ALWAYS, not_run, None, 8, "{}"),
     Goal(
         f"Cases that close under {NEAR:.0%} of the way to their ideal",

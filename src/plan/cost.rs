@@ -187,13 +187,17 @@ impl<'a> Costs<'a> {
         (if is_narrow { 1 } else { words }, is_signed && all.min < 0)
     }
 
-    /// Whether an index is a product of two variables that counts bytes.
+    /// Whether an index is a product with a stride that a shift has made count bytes.
     fn is_strided(&self, element: TypeId, index: NodeId) -> bool {
         let body = self.body;
+        let is_shifted = |&id: &NodeId| {
+            let id = if matches!(body[id].op, Op::Cast(_)) { body[id].operands[0] } else { id };
+            body[id].op == Op::Binary(Binary::Shl) && !body[id].divergent
+        };
         body.types[element].bytes == Some(1)
             && body[index].op == Op::Binary(Binary::Mul)
             && body.width(index) == Some(WIDE)
-            && body[index].operands.iter().all(|&it| body.constant_value(it).is_none())
+            && body[index].operands.iter().any(is_shifted)
     }
 
     /// The instructions of a node, in its unit. It knows the shapes that narrowing makes.

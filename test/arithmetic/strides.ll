@@ -49,6 +49,19 @@ define ptx_kernel void @column_last(ptr %p, i64 %n) {
   ret void
 }
 
+; ptxas keeps what is loaded in each lane.
+; CHECK-LABEL: @loaded_stride(
+; CHECK: getelementptr float, ptr %p, i64 %index
+define ptx_kernel void @loaded_stride(ptr %p, ptr addrspace(1) %view) {
+  %id = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %lane = zext i32 %id to i64
+  %n = load i64, ptr addrspace(1) %view
+  %index = mul i64 %lane, %n
+  %cell = getelementptr float, ptr %p, i64 %index
+  store float 0.0, ptr %cell
+  ret void
+}
+
 ; One product serves both.
 ; CHECK-LABEL: @two_sizes(
 ; CHECK: getelementptr float, ptr %p, i64 %index

@@ -14,7 +14,8 @@
 
 use crate::emit::{Builder, Edits};
 use crate::facts::{Interval, NARROW, WIDE};
-use crate::ir::{Binary, Body, Cast, NodeId, Op, Place, Target};
+use crate::ir::{Binary, Cast, NodeId, Op, Place, Target};
+use crate::plan::cost::Costs;
 use crate::plan::stage::{Draft, Stage};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -34,14 +35,25 @@ struct Step {
     kind: Kind,
 }
 
-fn step(body: &Body, gep: NodeId) -> Option<Step> {
+/// ptxas keeps a loaded value in each lane, where scaling two words takes as long as it saves.
+fn is_stride(costs: &Costs, id: NodeId) -> bool {
+    let node = &costs.body[id];
+    let is_word = matches!(node.op, Op::Cast(Cast::SExt | Cast::ZExt));
+    !node.divergent && (is_word || !costs.is_in_lanes(id))
+}
+
+fn step(costs: &Costs, gep: NodeId) -> Option<Step> {
+    let body = costs.body;
     let (Op::Gep(element), &[_, index]) = (body[gep].op, &body[gep].operands[..]) else {
         return None;
     };
     let kind = match (body[index].op, &body[index].operands[..]) {
         (Op::Constant(_), _) => return None,
         _ if !body.is_divergent_at(index, body[gep].place?.block) => Kind::Uniform,
-        (Op::Binary(Binary::Mul), &[a, b]) if body[a].divergent != body[b].divergent => {
+        (Op::Binary(Binary::Mul), &[a, b])
+            if [a, b].iter().any(|&it| is_stride(costs, it))
+                && body[a].divergent != body[b].divergent =>
+        {
             Kind::Product
         }
         _ => Kind::Other,
@@ -60,10 +72,10 @@ struct Uses {
     bytes: Option<i128>,
 }
 
-fn uses(Stage { body, order, .. }: &Stage) -> Vec<Uses> {
+fn uses(Stage { body, order, .. }: &Stage, costs: &Costs) -> Vec<Uses> {
     let mut all = vec![Uses::default(); body.len()];
     for &user in order {
-        let step = step(body, user);
+        let step = step(costs, user);
         for (position, &value) in body[user].operands.iter().enumerate() {
             let it = &mut all[value.index()];
             let bytes = step.filter(|_| position == 1).map_or(0, |it| it.bytes);
@@ -99,7 +111,8 @@ fn scaled(stage: &Stage, builder: &mut Builder, step: Step, place: Place) -> Opt
 pub fn scale(stage: &Stage) -> Draft {
     let Stage { body, oracle, .. } = *stage;
     let (mut builder, mut edits, mut changed) = (stage.builder(), Edits::default(), Vec::new());
-    let uses = uses(stage);
+    let costs = &Costs::new(body, oracle, &stage.order);
+    let uses = uses(stage, costs);
     // Measured in machine code: ptxas splits a first step of two bytes into a shift and a high product, and
     // `v_mad_u64_u32` can't read both a stride and a pointer from scalar registers.
     let order = match oracle.target() {
@@ -107,14 +120,14 @@ pub fn scale(stage: &Stage) -> Draft {
         _ => [Kind::Uniform, Kind::Other, Kind::Product],
     };
     let lasts = stage.order.iter().filter(|&&id| !uses[id.index()].is_continued);
-    for last in lasts.filter_map(|&id| step(body, id)) {
+    for last in lasts.filter_map(|&id| step(costs, id)) {
         let from = |it: &Step| body[it.gep].operands[0];
         let before =
-            |it: &Step| step(body, from(it)).filter(|_| uses[from(it).index()].is_continued);
+            |it: &Step| step(costs, from(it)).filter(|_| uses[from(it).index()].is_continued);
         let mut steps: Vec<_> = std::iter::successors(Some(last), before).collect();
         steps.reverse();
         let (mut address, place) = (from(&steps[0]), body.place(last.gep));
-        let is_in_lanes = body[address].divergent;
+        let is_in_lanes = costs.is_in_lanes(address);
         let rank = |it: &Step| {
             let own = if is_in_lanes && it.kind == Kind::Uniform { Kind::Other } else { it.kind };
             order.iter().position(|&kind| kind == own)

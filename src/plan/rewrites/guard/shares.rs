@@ -64,7 +64,7 @@ fn share(Stage { body, facts, .. }: &Stage, product: NodeId) -> Option<Share> {
     is_share.then(|| Share { product, size, first, spread: facts.of(lane).max, shift })
 }
 
-/// Those that lead to a division by a variable, or of 64 bits. For less, a test that large problems fail does not pay.
+/// Those that lead to a division by a variable, or of 64 bits. Less does not pay for a test that may fail.
 pub fn find(stage: &Stage) -> Vec<Share> {
     let body = stage.body;
     let divisions = stage.order.iter().filter(|&&id| {
