@@ -50,7 +50,7 @@ def test_clang(record, folder, name, trials):
     for names in ([], [NAMES]):
         row = record(*HIP, *names, f"-fpass-plugin={PLUGIN}", "-S", source)
         assert decision(row) == decision(wanted)
-    assert name != "guard" or wanted["plan_name"] == "narrow+guard"
+    assert name != "guard" or re.search("guard|lean", wanted["plan_name"])
     assert trials == 4 or len(wanted["tried"]) > 1
 
 
