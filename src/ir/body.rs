@@ -110,6 +110,14 @@ impl Body {
         self.lanes.is_divergent_at(&self.cfg, &self[id], block)
     }
 
+    /// The uniform operand of two, and then the divergent one. None unless there is one of each.
+    pub fn sides(&self, id: NodeId) -> Option<[NodeId; 2]> {
+        let [a, b] = self[id].operands[..].try_into().ok()?;
+        [[a, b], [b, a]]
+            .into_iter()
+            .find(|&[one, other]| !self[one].divergent && self[other].divergent)
+    }
+
     /// Each index of a GEP.
     pub fn strides(&self, gep: NodeId) -> impl Iterator<Item = (NodeId, Stride)> {
         let Op::Gep(mut ty) = self[gep].op else { unreachable!("not a GEP") };

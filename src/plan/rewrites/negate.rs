@@ -17,18 +17,19 @@ use crate::plan::stage::{Draft, Stage};
 
 pub fn negate(stage: &Stage) -> Draft {
     let Stage { body, oracle, .. } = *stage;
+    if oracle.target() != Target::Nvptx {
+        return body.clone().into();
+    }
     let (mut builder, mut edits, mut served) = (stage.builder(), Edits::default(), Vec::new());
     let mut uses = vec![0; body.len()];
     stage.order.iter().flat_map(|&id| &body[id].operands).for_each(|it| uses[it.index()] += 1);
     let mut by_factor: IndexMap<_, Vec<_>> = IndexMap::new();
-    for &id in stage.order.iter().filter(|_| oracle.target() == Target::Nvptx) {
+    for &id in &stage.order {
         if let (Op::Binary(Binary::Sub), &[_, product]) = (body[id].op, &body[id].operands[..])
-            && let (Op::Binary(Binary::Mul), &[a, b]) =
-                (body[product].op, &body[product].operands[..])
+            && body[product].op == Op::Binary(Binary::Mul)
             && body.width(id) == Some(NARROW)
             && uses[product.index()] == 1
-            && body[a].divergent != body[b].divergent
-            && let [count, factor] = if body[a].divergent { [a, b] } else { [b, a] }
+            && let Some([factor, count]) = body.sides(product)
             && body.constant_value(factor).is_none()
         {
             by_factor.entry(factor).or_default().push((id, count));

@@ -37,9 +37,7 @@ struct Step {
 
 /// ptxas keeps a loaded value in each lane, where scaling two words takes as long as it saves.
 fn is_stride(costs: &Costs, id: NodeId) -> bool {
-    let node = &costs.body[id];
-    let is_word = matches!(node.op, Op::Cast(Cast::SExt | Cast::ZExt));
-    !node.divergent && (is_word || !costs.is_in_lanes(id))
+    matches!(costs.body[id].op, Op::Cast(Cast::SExt | Cast::ZExt)) || !costs.is_in_lanes(id)
 }
 
 fn step(costs: &Costs, gep: NodeId) -> Option<Step> {
@@ -47,15 +45,11 @@ fn step(costs: &Costs, gep: NodeId) -> Option<Step> {
     let (Op::Gep(element), &[_, index]) = (body[gep].op, &body[gep].operands[..]) else {
         return None;
     };
-    let kind = match (body[index].op, &body[index].operands[..]) {
-        (Op::Constant(_), _) => return None,
+    let has_stride = || body.sides(index).is_some_and(|[stride, _]| is_stride(costs, stride));
+    let kind = match body[index].op {
+        Op::Constant(_) => return None,
         _ if !body.is_divergent_at(index, body[gep].place?.block) => Kind::Uniform,
-        (Op::Binary(Binary::Mul), &[a, b])
-            if [a, b].iter().any(|&it| is_stride(costs, it))
-                && body[a].divergent != body[b].divergent =>
-        {
-            Kind::Product
-        }
+        Op::Binary(Binary::Mul) if has_stride() => Kind::Product,
         _ => Kind::Other,
     };
     let bytes = body.types[element].bytes?.into();
@@ -92,11 +86,11 @@ fn uses(Stage { body, order, .. }: &Stage, costs: &Costs) -> Vec<Uses> {
 /// The offset of a product in bytes, with those in its stride.
 fn scaled(stage: &Stage, builder: &mut Builder, step: Step, place: Place) -> Option<NodeId> {
     let (body, Step { index, bytes, .. }) = (stage.body, step);
-    let side = usize::from(body[body[index].operands[0]].divergent);
-    let [stride, count] = [side, 1 - side].map(|it| body[index].operands[it]);
+    let [stride, count] = body.sides(index)?;
     let stride = match body[stride].op {
         Op::Cast(cast @ (Cast::SExt | Cast::ZExt)) => {
             let (word, signed) = (body[stride].operands[0], cast == Cast::SExt);
+            let side = usize::from(stride != body[index].operands[0]);
             let range = stage.facts.operand(index, side).mul(Interval::point(bytes))?;
             (body.width(word) == Some(NARROW) && range.fits(NARROW, signed)).then_some(())?;
             let word = builder.scale(word, bytes, place);

@@ -15,7 +15,7 @@
 //! `first`, `size` or the lane's value is poison, the product is too.
 
 use crate::facts::{Interval, NARROW, WIDE};
-use crate::ir::{Binary, Body, Cast, NodeId, Op};
+use crate::ir::{Binary, Cast, NodeId, Op};
 use crate::plan::stage::Stage;
 
 /// What a lane may add to the first of its block.
@@ -31,12 +31,6 @@ pub struct Share {
     pub shift: u32,
 }
 
-/// The uniform operand, and then the other.
-fn sides(body: &Body, id: NodeId) -> Option<[NodeId; 2]> {
-    let [a, b] = body[id].operands[..].try_into().ok()?;
-    [[a, b], [b, a]].into_iter().find(|&[one, other]| !body[one].divergent && body[other].divergent)
-}
-
 /// A shift that leaves at least as much as a division by a constant does.
 fn least_shift(op: Op, by: i128) -> Option<u32> {
     match (op, by) {
@@ -47,7 +41,7 @@ fn least_shift(op: Op, by: i128) -> Option<u32> {
 }
 
 fn share(Stage { body, facts, .. }: &Stage, product: NodeId) -> Option<Share> {
-    let [size, mut part] = sides(body, product)?;
+    let [size, mut part] = body.sides(product)?;
     if let Op::Cast(Cast::SExt | Cast::ZExt) = body[part].op {
         part = body[part].operands[0];
     }
@@ -56,7 +50,7 @@ fn share(Stage { body, facts, .. }: &Stage, product: NodeId) -> Option<Share> {
         Some(shift) => (body[part].operands[0], shift),
         None => (part, 0),
     };
-    let [first, lane] = sides(body, sum)?;
+    let [first, lane] = body.sides(sum)?;
     let is_share = matches!(body[sum].op, Op::Binary(Binary::Add | Binary::Or))
         && body.width(sum) == Some(NARROW)
         && [first, size].iter().all(|&it| body.constant_value(it).is_none())
