@@ -139,7 +139,8 @@ impl<'a> Chooser<'a> {
         }
         self.try_all(&[std::slice::from_ref(&stock), &first].concat());
         let Some(rule) = self.rules.first() else { return (stock, Reason::StockUnmeasured) };
-        let Figures { registers, spill_bytes, .. } = rule.stock.figures;
+        let leader = self.best().and_then(Trial::kernel);
+        let Figures { registers, spill_bytes, .. } = leader.map_or(rule.stock.figures, |it| it.1);
         if spill_bytes == 0 && !order::lacks_registers(registers, &self.subject) {
             second.clear();
         }
@@ -156,15 +157,19 @@ impl<'a> Chooser<'a> {
         if !second.is_empty() {
             self.try_all(&second);
         }
-        // A tie goes to the plan that was tried first.
-        let tried = first.iter().chain(&second).zip(&self.trials[1..]);
-        let passed = tried.filter_map(|(plan, trial)| {
-            Some((plan, trial.verdict.filter(|it| it.objection.is_none())?.modelled_time))
-        });
-        match passed.min_by(|a, b| a.1.total_cmp(&b.1)) {
-            Some((plan, _)) => (plan.clone(), Reason::Won),
+        let best = self.best().map(|it| it.plan.number);
+        match first.into_iter().chain(second).find(|it| Some(it.number) == best) {
+            Some(plan) => (plan, Reason::Won),
             None => (stock, Reason::StockIsBest),
         }
+    }
+
+    /// Of the plans that could replace stock so far. A tie goes to the one that was tried first.
+    fn best(&self) -> Option<&Trial> {
+        let passed = self.trials[1..].iter().filter_map(|trial| {
+            Some((trial, trial.verdict.filter(|it| it.objection.is_none())?.modelled_time))
+        });
+        Some(passed.min_by(|a, b| a.1.total_cmp(&b.1))?.0)
     }
 
     fn guess(&mut self) -> Option<Plan> {

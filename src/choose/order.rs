@@ -2,6 +2,7 @@
 
 use super::Subject;
 use super::rule::MARGIN;
+use crate::gpu::Vendor;
 use crate::plan::{Estimate, Plan, Plans, Wanted};
 
 /// The most plans in a batch.
@@ -9,6 +10,9 @@ const BATCH: usize = 2;
 pub const DEFAULT_TRIALS: usize = 2 * BATCH;
 /// A plan saves registers if it leaves this share of them, by its estimate.
 const FEWER_REGISTERS: f64 = 0.85;
+/// Estimates that differ by no more than this share of stock's work, and so many registers, are alike.
+const ALIKE_WORK: f64 = (1.0 - MARGIN) / 4.0;
+const ALIKE_REGISTERS: u32 = 4;
 
 /// Those that win most often come first.
 const FOR_TIME: &[&str] = &[
@@ -41,7 +45,7 @@ const FOR_REGISTERS: &[&str] = &[
 pub struct Batches {
     /// Beside stock. If there are none, nothing is compiled.
     pub first: Vec<Plan>,
-    /// Only if stock spills, or [lacks registers](lacks_registers).
+    /// Only if the best so far spills, or [lacks registers](lacks_registers).
     pub second: Vec<Plan>,
     /// Only if a guarded plan would gain much, but is refused.
     pub fallback: Vec<Plan>,
@@ -69,6 +73,32 @@ fn saves_time(stock: &Estimate, plan: &Estimate, subject: &Subject) -> bool {
 fn saves_registers(stock: &Estimate, plan: &Estimate, subject: &Subject) -> bool {
     lacks_registers(stock.registers, subject)
         && f64::from(plan.registers) <= FEWER_REGISTERS * f64::from(stock.registers)
+}
+
+/// Whether a trial of `other` would hardly find a better plan than one of `plan`: their estimates are
+/// alike, or `plan` has half the registers and no more work.
+fn stands_for(plan: &Plan, other: &Plan, stock: &Estimate) -> bool {
+    let (own, others) = (&plan.estimate, &other.estimate);
+    let slack = (ALIKE_WORK * stock.lane_work.max(stock.scalar_work) as f64) as u64;
+    let work = [(own.lane_work, others.lane_work), (own.scalar_work, others.scalar_work)];
+    let is_alike = own.registers.abs_diff(others.registers) <= ALIKE_REGISTERS
+        && work.iter().all(|it| it.0.abs_diff(it.1) <= slack);
+    let is_leaner =
+        2 * own.registers <= others.registers && work.iter().all(|it| it.0 <= it.1 + slack);
+    let unestimated = |it: &Plan| (it.has_guard(), it.frees_scratch());
+    (is_alike || is_leaner) && unestimated(plan) == unestimated(other)
+}
+
+/// Those of a batch for which no other stands, in it or in an `earlier` one.
+fn distinct(batch: Vec<Plan>, earlier: &[Plan], stock: &Estimate) -> Vec<Plan> {
+    let mut kept = Vec::new();
+    for plan in batch {
+        if !earlier.iter().chain(&kept).any(|it| stands_for(it, &plan, stock)) {
+            kept.retain(|it| !stands_for(&plan, it, stock));
+            kept.push(plan);
+        }
+    }
+    kept
 }
 
 /// Adds the first of `offered` that are new, until `tried` has so many.
@@ -117,7 +147,12 @@ pub fn batches(plans: &mut dyn Plans, subject: &Subject, most: usize) -> Batches
     fill(&mut tried, count + 1, lean.iter().filter(|it| it.has_guard() && is_quicker(it)));
     let fallback = tried.split_off(count);
     let second = tried.split_off(first.min(count));
-    Batches { first: tried, second, fallback }
+    // ptxas optimizes again, and may make much of what no estimate tells apart.
+    if subject.processor.vendor == Vendor::Nvidia {
+        return Batches { first: tried, second, fallback };
+    }
+    let first = distinct(tried, &[], stock);
+    Batches { second: distinct(second, &first, stock), first, fallback }
 }
 
 #[cfg(test)]

@@ -159,7 +159,7 @@ fn a_second_batch_saves_registers_if_stock_lacks_them() {
         ("share+rows+recompute2", (150, 1000)),
         ("share+rows+recompute4", (180, 1000)),
         ("share+rows+recompute16", (100, 1000)),
-        ("share+rows+scalar+recompute4", (100, 1000)),
+        ("share+rows+scalar+recompute4", (110, 1000)),
     ];
     let second = vec!["share+rows+recompute16", "share+rows+recompute2"];
     assert_eq!(batches(HEAVY, HEAVY, &plans, 4), [vec!["narrow"], second.clone()]);
@@ -168,9 +168,57 @@ fn a_second_batch_saves_registers_if_stock_lacks_them() {
 }
 
 #[test]
+fn a_winner_that_lacks_no_registers_needs_no_second_batch() {
+    let estimates = [HEAVY, (150, 900), HEAVY, HEAVY, (100, 1000)];
+    let with = |first| choose(&estimates, &[HEAVY, first, HEAVY, HEAVY, HEAVY], DEFAULT).2.len();
+    // The last one loses.
+    assert_eq!([(64, 900), (72, 900), (64, 2000)].map(with), [1, 2, 2]);
+}
+
+#[test]
+fn a_plan_stands_for_one_whose_estimate_is_alike() {
+    let with = |other| batches(LIGHT, LIGHT, &[("narrow+rows", (40, 900)), ("narrow", other)], 4);
+    for alike in [(40, 895), (40, 905), (36, 900), (44, 900)] {
+        assert_eq!(with(alike), [["narrow+rows"]]);
+    }
+    for other in [(40, 894), (40, 906), (35, 900), (45, 900)] {
+        assert_eq!(with(other), [["narrow+rows", "narrow"]]);
+    }
+}
+
+#[test]
+fn a_plan_stands_for_one_with_twice_its_registers_and_no_less_work() {
+    let with = |other| batches(LIGHT, LIGHT, &[("narrow+rows", (40, 900)), ("narrow", other)], 4);
+    assert_eq!(with((20, 905)), [["narrow"]]);
+    assert_eq!(with((80, 895)), [["narrow+rows"]]);
+    for other in [(21, 900), (20, 906), (80, 894)] {
+        assert_eq!(with(other), [["narrow+rows", "narrow"]]);
+    }
+}
+
+#[test]
+fn a_plan_of_the_first_batch_stands_for_one_of_the_second() {
+    let with = |it| {
+        batches(HEAVY, HEAVY, &[("narrow", (100, 900)), ("share+rows+recompute16", it)], 4).len()
+    };
+    assert_eq!([(96, 900), (95, 900), (40, 900)].map(with), [1, 2, 2]);
+}
+
+#[test]
+fn on_nvptx_no_plan_stands_for_another() {
+    let mut estimates = [LIGHT; 12];
+    estimates[10..].fill((40, 500));
+    let tried = |vendor, name| {
+        let subject = Subject { processor: Processor::new(vendor, name), ..subject() };
+        order::batches(&mut Offer::new(&estimates), &subject, DEFAULT_TRIALS).first.len()
+    };
+    assert_eq!([tried(Vendor::Amd, "gfx942"), tried(Vendor::Nvidia, "sm_90")], [1, 2]);
+}
+
+#[test]
 fn plans_with_the_same_edits_get_one_trial_under_the_first_name() {
     let mut estimates = [LIGHT; 17];
-    estimates[10..=12].fill((40, 900));
+    estimates[10..=12].copy_from_slice(&[(40, 900), (40, 800), (40, 900)]);
     let mut offer = Offer::new(&estimates);
     offer.0[12].edits = offer.0[10].edits;
     let mut fake = Fake { costs: vec![LIGHT; 17], ..Fake::default() };
