@@ -1,8 +1,8 @@
 """What builds may cost, as multiples of stock's processor time."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from statistics import geometric_mean
 
 from whole_files.builds import Times
@@ -10,6 +10,8 @@ from whole_files.judge import Verdict
 from whole_files.rows import STREAMS
 
 NO_GAIN = "Cold, a file in which nothing gains"
+# On a shared machine, one build's time can be half off. What disturbs it only adds.
+RUNS = 3
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,7 @@ class Limit:
 
 
 # Each kind's target and floor. A missed target is shown, and fails nothing. A floor is
-# above what was last measured by as much as single timings vary.
+# above what was last measured by as much as timings vary.
 LIMITS = {
     "Cold, HIP": (Limit(2.5, 5), Limit(3.2, 5)),
     "Cold, CUDA": (Limit(2.5, 5), Limit(2, 3.5)),
@@ -51,6 +53,24 @@ class Cost:
     @property
     def holds(self) -> bool:
         return self.is_within(LIMITS[self.kind][1])
+
+
+def quickest(runs: Iterable[Verdict]) -> list[Verdict]:
+    """One for each row, with the least times that each of its builds took."""
+
+    def least(one: Times, other: Times) -> Times:
+        return min(one, other, key=lambda it: it.processor_seconds)
+
+    found: dict[str, Verdict] = {}
+    for new in runs:
+        old = found.get(new.row, new)
+        found[new.row] = replace(
+            old,
+            stock_times=least(old.stock_times, new.stock_times),
+            planned_times=least(old.planned_times, new.planned_times),
+            again={kind: least(it, new.again[kind]) for kind, it in old.again.items()},
+        )
+    return list(found.values())
 
 
 def builds(verdict: Verdict) -> dict[str, Times]:

@@ -42,8 +42,8 @@ def page_section(verdicts: Sequence[Verdict]) -> str:
         f"Written by `bench/whole-files`, from {len(verdicts)} builds of "
         f"whole files with {kernels} kernels. "
         f"Of those, {worse} spill more or hold fewer waves.\n"
-        "The figures are multiples of stock's time for the device, from single runs. "
-        "One row's can be a third off.\n"
+        "The figures are multiples of stock's time for the device. "
+        f"Each build counts with the quickest of {cost.RUNS} runs.\n"
     )
     return "\n".join([text, *cost_table(verdicts)])
 

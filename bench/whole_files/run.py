@@ -34,6 +34,10 @@ def parse_arguments() -> argparse.Namespace:
     arguments.rows = [row for row in rows() if arguments.match.search(str(row))]
     if not arguments.rows:
         parser.error("\n  ".join(["--match fits none of the rows:", *map(str, rows())]))
+    # Rows that run side by side disturb each other's times.
+    arguments.is_timed = not arguments.match.pattern and arguments.jobs == 1
+    if arguments.page and not arguments.is_timed:
+        parser.error("--page needs all rows, and one job")
     return arguments
 
 
@@ -70,6 +74,7 @@ def run_row(config: Path, row: Row) -> Verdict | Failure:
 
 
 def run_rows(arguments: argparse.Namespace) -> int:
+    work = arguments.rows * (cost.RUNS if arguments.is_timed else 1)
     with tempfile.TemporaryDirectory(prefix="gepsink-") as prefix:
         config = builds.install(arguments.plugin, Path(prefix))
         # This fetches the packages, which the workers must not do at once.
@@ -78,8 +83,8 @@ def run_rows(arguments: argparse.Namespace) -> int:
         # Processes, so that each counts the time of its own children.
         pool = ProcessPoolExecutor(arguments.jobs, initializer=builds.hide_toolkits)
         with pool:
-            results = list(pool.map(partial(run_row, config), arguments.rows))
-    verdicts = [result for result in results if isinstance(result, Verdict)]
+            results = list(pool.map(partial(run_row, config), work))
+    verdicts = cost.quickest(it for it in results if isinstance(it, Verdict))
     failures = [result for result in results if isinstance(result, Failure)]
     print(report(verdicts, failures))
     if arguments.json:
@@ -93,8 +98,7 @@ def run_rows(arguments: argparse.Namespace) -> int:
             arguments.page, sections.Added.BUILD_TIMES, page_section(verdicts)
         )
     missed = judge.missed_targets(verdicts, failures)
-    # Rows that run side by side disturb each other's times.
-    if not arguments.match.pattern and arguments.jobs == 1:
+    if arguments.is_timed:
         dear = [it.kind for it in cost.costs(verdicts) if not it.holds]
         missed += [f"builds of this kind cost too much: {kind}" for kind in dear]
     else:

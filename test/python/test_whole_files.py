@@ -227,3 +227,18 @@ def test_a_cost_is_held_to_the_target_of_its_kind():
 def test_a_missed_target_fails_only_past_its_floor():
     missed, past = (cost.Cost("Cold, HIP", mean, 4, 1) for mean in (2.8, 3.3))
     assert (missed.is_met, missed.holds, past.holds) == (False, True, False)
+
+
+def test_each_build_counts_with_its_quickest_run():
+    def timed(row, *seconds):
+        stock, cold, locked = (Times(it, 10 - it) for it in seconds)
+        return Verdict(row, {}, [], [], stock, cold, {"Locked": locked})
+
+    runs = [timed("a", 2, 5, 3), timed("b", 1, 1, 1), timed("a", 1, 6, 2)]
+    assert cost.quickest(runs) == [timed("a", 1, 5, 2), timed("b", 1, 1, 1)]
+
+
+def test_a_run_that_is_not_timed_writes_no_page(bench, folder):
+    result = bench("whole-files", "--match=wkv", f"--page={folder / 'page.md'}")
+    assert result.returncode == 2
+    assert "--page needs all rows" in result.stderr
