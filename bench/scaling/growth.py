@@ -35,6 +35,14 @@ PASSES = {
 }
 # LLVM's own analysis of divergence takes quadratic time and memory on this shape.
 LARGEST = {"dominating-tests": SMALL}
+# At SMALL, llc alone takes from 20 seconds to minutes on these shapes, or crashes.
+LARGEST_WITH_TRIALS = {
+    "rows": 1_000,
+    "loops": 100,
+    "nest": 40,
+    "hoisted": 1_000,
+    "counters": 500,
+}
 # Ten times the data no longer fits the processor's caches, and is sorted.
 MAX_GROWTH = 20
 # A smaller difference between two runs is noise, and counts as this much.
@@ -64,13 +72,13 @@ class Scaled:
     passes: str
     time: Growth
     memory: Growth
-    # llc's growth in time, for a pass that runs the back end too.
-    back_end: float = FACTOR
+    # llc's growth in time and in memory, for a pass that runs the back end too.
+    back_end: tuple[float, float] = (FACTOR, FACTOR)
 
     @property
     def is_met(self) -> bool:
-        allowed = MAX_GROWTH * max(self.back_end / FACTOR, 1)
-        return self.time.ratio <= allowed and self.memory.ratio <= MAX_GROWTH
+        time, memory = (MAX_GROWTH * max(it / FACTOR, 1) for it in self.back_end)
+        return self.time.ratio <= time and self.memory.ratio <= memory
 
 
 def usage(command: Sequence[str | Path]) -> tuple[float, float]:
@@ -87,7 +95,8 @@ def usage(command: Sequence[str | Path]) -> tuple[float, float]:
 
 
 def size_of(shape: str, passes: str) -> int:
-    return min(PASSES[passes], LARGEST.get(shape, LARGE))
+    largest = LARGEST_WITH_TRIALS if passes == DEFAULT else LARGEST
+    return largest.get(shape, PASSES[passes])
 
 
 def measure(plugin: Path, shape: str, passes: str, folder: Path) -> Scaled:
@@ -110,9 +119,8 @@ def measure(plugin: Path, shape: str, passes: str, folder: Path) -> Scaled:
     time, memory = beyond_idle(least(*opt, f"-passes={passes}"))
     if passes != DEFAULT:
         return Scaled(passes, time, memory)
-    return Scaled(
-        passes, time, memory, next(beyond_idle(least(llvm_tool("llc")))).ratio
-    )
+    llc_time, llc_memory = beyond_idle(least(llvm_tool("llc")))
+    return Scaled(passes, time, memory, (llc_time.ratio, llc_memory.ratio))
 
 
 def measure_shape(plugin: Path, shape: str, folder: Path) -> list[Scaled]:
@@ -144,7 +152,7 @@ def page_row(shape: str, found: Sequence[Scaled]) -> list[str]:
         f"{max(it.memory.ratio for it in others):.0f}×",
         f"{max(it.time.large for it in others):.1f}",
         f"{max(it.memory.large for it in others):.0f}",
-        *[f"{default.time.ratio:.0f}×", f"{default.back_end:.0f}×"],
+        *[f"{default.time.ratio:.0f}×", f"{default.back_end[0]:.0f}×"],
         "yes" if is_met(found) else "NO",
     ]
 
@@ -155,10 +163,10 @@ def page_section(shapes: dict[str, list[Scaled]]) -> str:
     return (
         "Written by `bench/scale`: the growth for a tenfold input. The first four "
         "figures are the worst of the passes without trials,\n"
-        f"up to size {LARGE:,}. The default pass, llc and `dominating-tests` go up to "
-        f"{SMALL:,}. The "
-        f"target is {MAX_GROWTH}×, or with trials {MAX_GROWTH / FACTOR:g} times llc's "
-        "growth if that is more.\n\n"
+        f"up to size {LARGE:,}. `dominating-tests` goes up to {SMALL:,}. The default "
+        "pass and llc do too, or less far where llc is slow.\n"
+        f"The target is {MAX_GROWTH}×, or with trials {MAX_GROWTH / FACTOR:g} times "
+        "llc's growth if that is more.\n\n"
         + sections.grid(["Shape"], columns, (page_row(*it) for it in shapes.items()))
     )
 

@@ -64,15 +64,16 @@ def loops(size: int) -> Iterator[str]:
 
 def nest(size: int) -> Iterator[str]:
     """Loops of two blocks, up to 100 deep, each starting at the counter around it."""
+    depth = min(100, size // 2)
     for k in range(1, size // 2 + 1):
-        above = f"%b{k - 1}" if k % 100 == 1 else f"%loop{k - 1}"
+        above = f"%b{k - 1}" if k % depth == 1 else f"%loop{k - 1}"
         yield f"br label %loop{k}\nloop{k}:"
         yield f"%i{k} = phi i64 [ %i{k - 1}, {above} ], [ %j{k}, %latch{k} ]"
-        if k % 100 == 0:
+        if k % depth == 0:
             yield store(f"p{k}", f"%i{k}")
             yield f"br label %latch{k}"
-            for n in range(k, k - 100, -1):
-                after = f"%b{k}" if n % 100 == 1 else f"%latch{n - 1}"
+            for n in range(k, k - depth, -1):
+                after = f"%b{k}" if n % depth == 1 else f"%latch{n - 1}"
                 yield f"latch{n}:\n%j{n} = add nsw i64 %i{n}, 1"
                 yield f"%c{n} = icmp slt i64 %j{n}, %n"
                 yield f"br i1 %c{n}, label %loop{n}, label {after}"

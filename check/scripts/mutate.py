@@ -1,11 +1,11 @@
 """Build each mutant of the plugin, and report which checkers catch it."""
 
 import argparse
-import os
 import re
 import shutil
 import subprocess
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 from mutants import MUTANTS, Mutant
@@ -14,6 +14,12 @@ from tools.toolchain import ROOT, SetupError, ToolError, checker_command, run
 WORK = ROOT / "target/mutants"
 FUNCTIONS = 5_000
 EXECUTED_KERNELS = 48
+# Most mutants are caught early, so the search goes by so many at a time.
+FUNCTIONS_AT_ONCE = 200
+KERNELS_AT_ONCE = 4
+
+# Where a fault was found, and what the checkers say of it.
+Catch = tuple[str, str]
 
 
 def build(mutant: Mutant) -> Path:
@@ -39,45 +45,51 @@ def check(plugin: Path, *options: str | Path) -> str:
     return result.stdout
 
 
-def execute(plugin: Path) -> tuple[str, str]:
-    """The same as `catch`, for the executor."""
-    options = [f"--plugin={plugin}", "--every-plan", f"--generated={EXECUTED_KERNELS}"]
-    command = [str(ROOT / "ci/execute"), *options]
-    result = subprocess.run(command, capture_output=True, text=True, check=False)
-    if result.returncode not in (0, 1):
-        raise ToolError(result.stderr.strip())
-    found = re.search(r"(\w+: seed \d+): .*: OUTPUT DIFFERS", result.stdout)
-    return found[1] if found else "", "the executor's output differs"
-
-
-def catch(plugin: Path, mutant: Mutant) -> tuple[str, str]:
-    """Return where a fault was found, or nothing, and what the checkers say of it."""
-    if mutant.needs_execution:
-        return execute(plugin)
-    plan = mutant.plan
-    first = [[f"--passes=gepsink<plan={plan};any-target>"]] if plan else []
-    for options in [*first, []]:
-        generated = ["generated", "--no-shrink", *options]
-        report = check(plugin, *generated, f"--functions={FUNCTIONS}")
-        if found := re.search(r"^; seed (\d+): (opt)?", report, re.MULTILINE):
-            where = f"seed {found[1]}"
-            if found[2]:
-                return where, "invalid IR or a warning"
-            alone = [f"--seed={found[1]}", "--functions=1"]
-            report = check(plugin, *generated, "--prove", *alone)
-            break
-    else:
-        tests = sorted((ROOT / "test").rglob("*.ll"))
-        report = check(plugin, "files", "--every-pass", *tests)
-        found = re.search(
-            r"^(.*?\.ll): .*: (?:MISMATCH|REFUTED): ", report, re.MULTILINE
-        )
-        if not found:
-            return execute(plugin)
-        where = os.path.relpath(found[1], ROOT)
+def findings(report: str) -> str:
     names = ("mismatches", "refuted", "undecided")
-    seen = [name for name in names if re.search(rf" [1-9]\d* {name}", report)]
-    return where, ", ".join(seen)
+    return ", ".join(it for it in names if re.search(rf" [1-9]\d* {it}", report))
+
+
+def in_generated(plugin: Path, *options: str) -> Iterator[Catch]:
+    generated = ["generated", "--no-shrink", *options]
+    for seed in range(0, FUNCTIONS, FUNCTIONS_AT_ONCE):
+        some = [f"--seed={seed}", f"--functions={FUNCTIONS_AT_ONCE}"]
+        report = check(plugin, *generated, *some)
+        found = re.search(r"^; seed (\d+): (opt)?", report, re.MULTILINE)
+        if found and found[2]:
+            yield f"seed {found[1]}", "invalid IR or a warning"
+        elif found:
+            alone = ["--prove", f"--seed={found[1]}", "--functions=1"]
+            yield f"seed {found[1]}", findings(check(plugin, *generated, *alone))
+
+
+def in_tests(plugin: Path) -> Iterator[Catch]:
+    for test in sorted((ROOT / "test").rglob("*.ll")):
+        report = check(plugin, "files", "--every-pass", test)
+        if re.search(r": (MISMATCH|REFUTED): ", report):
+            yield str(test.relative_to(ROOT)), findings(report)
+
+
+def in_executed(plugin: Path) -> Iterator[Catch]:
+    for seed in range(0, EXECUTED_KERNELS, KERNELS_AT_ONCE):
+        command = [str(ROOT / "ci/execute"), f"--plugin={plugin}", "--every-plan"]
+        command += [f"--seed={seed}", f"--generated={KERNELS_AT_ONCE}"]
+        result = subprocess.run(command, capture_output=True, text=True, check=False)
+        if result.returncode not in (0, 1):
+            raise ToolError(result.stderr.strip())
+        if found := re.search(r"(\w+: seed \d+): .*: OUTPUT DIFFERS", result.stdout):
+            yield found[1], "the executor's output differs"
+
+
+def catches(plugin: Path, mutant: Mutant) -> Iterator[Catch]:
+    """The quickest searches come first."""
+    if not mutant.needs_execution:
+        if mutant.plan:
+            passes = f"--passes=gepsink<plan={mutant.plan};any-target>"
+            yield from in_generated(plugin, passes)
+        yield from in_generated(plugin)
+        yield from in_tests(plugin)
+    yield from in_executed(plugin)
 
 
 def main() -> int:
@@ -94,7 +106,8 @@ def main() -> int:
     missed = 0
     for name in names:
         try:
-            where, how = catch(build(MUTANTS[name]), MUTANTS[name])
+            mutant = MUTANTS[name]
+            where, how = next(catches(build(mutant), mutant), ("", ""))
         except (SetupError, ToolError) as error:
             print(f"error: {name}: {error}", file=sys.stderr)
             return 2

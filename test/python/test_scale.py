@@ -2,7 +2,16 @@
 
 import pytest
 
-from scaling.growth import DEFAULT, PASSES, Growth, Scaled, is_met, page_section
+from scaling.growth import (
+    DEFAULT,
+    FACTOR,
+    PASSES,
+    Growth,
+    Scaled,
+    is_met,
+    page_section,
+    size_of,
+)
 from scaling.shapes import SHAPES, module
 from tools.toolchain import llvm_tool, run
 
@@ -12,15 +21,16 @@ LINEAR = Growth(1, 10)
 @pytest.mark.parametrize("shape", SHAPES)
 def test_a_shape_is_valid_and_grows(shape):
     small, large = (module(shape, size) for size in (200, 2000))
-    run([llvm_tool("opt"), "-disable-output"], stdin=small)
+    for text in (small, module(shape, size_of(shape, DEFAULT) // FACTOR)):
+        run([llvm_tool("opt"), "-disable-output"], stdin=text)
     assert len(large) > 5 * len(small)
 
 
 def test_only_trials_may_grow_as_the_back_end_does():
     assert not Scaled("print<gepsink>", Growth(1, 21), LINEAR).is_met
-    assert Scaled(DEFAULT, Growth(1, 59), LINEAR, back_end=30).is_met
-    assert not Scaled(DEFAULT, Growth(1, 61), LINEAR, back_end=30).is_met
-    assert not Scaled(DEFAULT, LINEAR, Growth(1, 21), back_end=30).is_met
+    assert Scaled(DEFAULT, Growth(1, 59), Growth(1, 29), back_end=(30, 15)).is_met
+    assert not Scaled(DEFAULT, Growth(1, 61), LINEAR, back_end=(30, 15)).is_met
+    assert not Scaled(DEFAULT, LINEAR, Growth(1, 31), back_end=(30, 15)).is_met
 
 
 def test_a_pass_that_fails_is_a_miss():
