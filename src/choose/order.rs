@@ -10,9 +10,10 @@ const BATCH: usize = 2;
 pub const DEFAULT_TRIALS: usize = 2 * BATCH;
 /// A plan saves registers if it leaves this share of them, by its estimate.
 const FEWER_REGISTERS: f64 = 0.85;
-/// Estimates that differ by no more than this share of stock's work, and so many registers, are alike.
-const ALIKE_WORK: f64 = (1.0 - MARGIN) / 4.0;
-const ALIKE_REGISTERS: u32 = 4;
+/// Estimates are alike if they differ by no more than half the margin, as a share of stock's work, and
+/// the usual granule of registers.
+const ALIKE_WORK: f64 = (1.0 - MARGIN) / 2.0;
+const ALIKE_REGISTERS: u32 = 8;
 
 /// Those that win most often come first.
 const FOR_TIME: &[&str] = &[

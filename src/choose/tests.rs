@@ -178,10 +178,10 @@ fn a_winner_that_lacks_no_registers_needs_no_second_batch() {
 #[test]
 fn a_plan_stands_for_one_whose_estimate_is_alike() {
     let with = |other| batches(LIGHT, LIGHT, &[("narrow+rows", (40, 900)), ("narrow", other)], 4);
-    for alike in [(40, 895), (40, 905), (36, 900), (44, 900)] {
+    for alike in [(40, 890), (40, 910), (32, 900), (48, 900)] {
         assert_eq!(with(alike), [["narrow+rows"]]);
     }
-    for other in [(40, 894), (40, 906), (35, 900), (45, 900)] {
+    for other in [(40, 889), (40, 911), (31, 900), (49, 900)] {
         assert_eq!(with(other), [["narrow+rows", "narrow"]]);
     }
 }
@@ -189,9 +189,9 @@ fn a_plan_stands_for_one_whose_estimate_is_alike() {
 #[test]
 fn a_plan_stands_for_one_with_twice_its_registers_and_no_less_work() {
     let with = |other| batches(LIGHT, LIGHT, &[("narrow+rows", (40, 900)), ("narrow", other)], 4);
-    assert_eq!(with((20, 905)), [["narrow"]]);
-    assert_eq!(with((80, 895)), [["narrow+rows"]]);
-    for other in [(21, 900), (20, 906), (80, 894)] {
+    assert_eq!(with((20, 910)), [["narrow"]]);
+    assert_eq!(with((80, 890)), [["narrow+rows"]]);
+    for other in [(21, 900), (20, 911), (80, 889)] {
         assert_eq!(with(other), [["narrow+rows", "narrow"]]);
     }
 }
@@ -201,7 +201,7 @@ fn a_plan_of_the_first_batch_stands_for_one_of_the_second() {
     let with = |it| {
         batches(HEAVY, HEAVY, &[("narrow", (100, 900)), ("share+rows+recompute16", it)], 4).len()
     };
-    assert_eq!([(96, 900), (95, 900), (40, 900)].map(with), [1, 2, 2]);
+    assert_eq!([(92, 900), (91, 900), (40, 900)].map(with), [1, 2, 2]);
 }
 
 #[test]
