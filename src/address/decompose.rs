@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::recurrence::Recurrence;
+use super::recurrence::{ByStep, Recurrence};
 use super::{EXACT, Form, Term, TermId, Terms, promise};
 use crate::facts::Facts;
 use crate::ir::{BlockId, Body, Cast, Flags, Limit, NodeId, Op, Oracle, Stride};
@@ -51,6 +51,8 @@ pub struct Decomposer<'a> {
     pub(super) merged: FxHashMap<TermId, Vec<NodeId>>,
     /// The phis of each header that have a `Term::Advance`.
     pub(super) advancing: FxHashMap<BlockId, Vec<NodeId>>,
+    /// For each header and width that has been asked for.
+    pub(super) stepped: FxHashMap<(BlockId, u32), ByStep>,
     promised: Vec<Flags>,
     /// Whether remainders are spelled with their quotients, so that those can cancel.
     pub(super) joins: bool,
@@ -68,6 +70,7 @@ impl<'a> Decomposer<'a> {
             recurrences: FxHashMap::default(),
             merged: FxHashMap::default(),
             advancing: FxHashMap::default(),
+            stepped: FxHashMap::default(),
             promised: promise::promises(body, options.promised.iter().copied()),
             joins: false,
         };

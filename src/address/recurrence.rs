@@ -5,6 +5,7 @@
 //! Phis with the same step share that term, and so differ only by their starts.
 
 use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
 
 use super::decompose::Forms;
 use super::term::Info;
@@ -20,6 +21,9 @@ pub(super) struct Recurrence {
     /// The step of the signed value, if that never wraps.
     signed_step: Option<Form>,
 }
+
+/// The values with which phis come back to their header, by their steps in one width.
+pub(super) type ByStep = FxHashMap<Form, Vec<NodeId>>;
 
 impl Decomposer<'_> {
     /// Looks into the phis that have a twin, or a lane's start and a uniform step.
@@ -85,17 +89,19 @@ impl Decomposer<'_> {
 
     /// The values with which the phis that may have this step come back to the header.
     pub fn stepped_values(&mut self, header: BlockId, step: &Form) -> Vec<NodeId> {
-        let mut values = Vec::new();
-        for phi in &self.advancing[&header] {
-            let recurrence = &self.recurrences[phi];
-            let mut steps = std::iter::once(&recurrence.step).chain(&recurrence.signed_step);
-            if steps
-                .any(|own| own.width >= step.width && self.terms.truncate(own, step.width) == *step)
-            {
-                values.push(recurrence.next);
+        let by_step = self.stepped.entry((header, step.width)).or_insert_with(|| {
+            let mut by_step = ByStep::default();
+            for phi in &self.advancing[&header] {
+                let it = &self.recurrences[phi];
+                let steps = std::iter::once(&it.step).chain(&it.signed_step);
+                let wide = steps.filter(|own| own.width >= step.width);
+                let mut cut = Vec::from_iter(wide.map(|own| self.terms.truncate(own, step.width)));
+                cut.dedup();
+                cut.into_iter().for_each(|own| by_step.entry(own).or_default().push(it.next));
             }
-        }
-        values
+            by_step
+        });
+        by_step.get(step).cloned().unwrap_or_default()
     }
 
     pub(super) fn recurrence(&mut self, phi: NodeId) -> Option<Forms> {
