@@ -25,13 +25,17 @@ def guard(out, source, n, n0, n1, s0, s1, s2):
 
 
 def hungry(out, source, n, n0, n1, s0, s1, s2):
-    """Its addresses take so many registers that it gets a second batch."""
+    """Its addresses take many registers, and with `kept` any plan still lacks some."""
     lane = tl.arange(0, 256).to(tl.int64)
     total = tl.zeros([256], tl.float32)
+    wide = out + 256 + tl.arange(0, 4096)
+    kept = tl.load(wide)
     for step in range(n.to(tl.int32)):
+        kept *= kept
         for row in tl.static_range(32):
             total += tl.load(source + ((lane ^ (48 + row * 256)) * 3 + step))
     tl.store(out + lane, total)
+    tl.store(wide, kept)
 
 
 KERNELS = {
