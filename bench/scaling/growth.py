@@ -72,13 +72,13 @@ class Scaled:
     passes: str
     time: Growth
     memory: Growth
-    # llc's growth in time and in memory, for a pass that runs the back end too.
-    back_end: tuple[float, float] = (FACTOR, FACTOR)
+    # llc's growth in time, for a pass that runs the back end too.
+    back_end: float = FACTOR
 
     @property
     def is_met(self) -> bool:
-        time, memory = (MAX_GROWTH * max(it / FACTOR, 1) for it in self.back_end)
-        return self.time.ratio <= time and self.memory.ratio <= memory
+        allowed = MAX_GROWTH * max(self.back_end / FACTOR, 1)
+        return self.time.ratio <= allowed and self.memory.ratio <= MAX_GROWTH
 
 
 def usage(command: Sequence[str | Path]) -> tuple[float, float]:
@@ -119,8 +119,8 @@ def measure(plugin: Path, shape: str, passes: str, folder: Path) -> Scaled:
     time, memory = beyond_idle(least(*opt, f"-passes={passes}"))
     if passes != DEFAULT:
         return Scaled(passes, time, memory)
-    llc_time, llc_memory = beyond_idle(least(llvm_tool("llc")))
-    return Scaled(passes, time, memory, (llc_time.ratio, llc_memory.ratio))
+    llc_time, _ = beyond_idle(least(llvm_tool("llc")))
+    return Scaled(passes, time, memory, llc_time.ratio)
 
 
 def measure_shape(plugin: Path, shape: str, folder: Path) -> list[Scaled]:
@@ -152,7 +152,7 @@ def page_row(shape: str, found: Sequence[Scaled]) -> list[str]:
         f"{max(it.memory.ratio for it in others):.0f}×",
         f"{max(it.time.large for it in others):.1f}",
         f"{max(it.memory.large for it in others):.0f}",
-        *[f"{default.time.ratio:.0f}×", f"{default.back_end[0]:.0f}×"],
+        *[f"{default.time.ratio:.0f}×", f"{default.back_end:.0f}×"],
         "yes" if is_met(found) else "NO",
     ]
 

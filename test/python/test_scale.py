@@ -28,9 +28,9 @@ def test_a_shape_is_valid_and_grows(shape):
 
 def test_only_trials_may_grow_as_the_back_end_does():
     assert not Scaled("print<gepsink>", Growth(1, 21), LINEAR).is_met
-    assert Scaled(DEFAULT, Growth(1, 59), Growth(1, 29), back_end=(30, 15)).is_met
-    assert not Scaled(DEFAULT, Growth(1, 61), LINEAR, back_end=(30, 15)).is_met
-    assert not Scaled(DEFAULT, LINEAR, Growth(1, 31), back_end=(30, 15)).is_met
+    assert Scaled(DEFAULT, Growth(1, 59), LINEAR, back_end=30).is_met
+    assert not Scaled(DEFAULT, Growth(1, 61), LINEAR, back_end=30).is_met
+    assert not Scaled(DEFAULT, LINEAR, Growth(1, 21), back_end=30).is_met
 
 
 def test_a_pass_that_fails_is_a_miss():
