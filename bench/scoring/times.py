@@ -36,8 +36,7 @@ LEGEND = f"""\
 Times are changes from stock, as geometric means over all kernels, changed or not. Less
 is better. The first five figures are for invented launches, and the next four for the
 kernels that have a real one. *{LITTLE}* counts changed kernels, by warm time.
-*{OVER}* counts both times and launches. No rule is fitted on a *held-out* source,
-except that for which plans share a trial."""
+*{OVER}* counts both times and launches. No rule is fitted on a *held-out* source."""
 
 
 def cells(scores: Sequence[Score]) -> list[object]:

@@ -11,9 +11,13 @@ pub const DEFAULT_TRIALS: usize = 2 * BATCH;
 /// A plan saves registers if it leaves this share of them, by its estimate.
 const FEWER_REGISTERS: f64 = 0.85;
 /// Estimates are alike if they differ by no more than half the margin, as a share of stock's work, and
-/// the usual granule of registers.
+/// the usual granule of registers. Among the sources that are not held out, a kernel first loses over 5%
+/// at 2.5% of work, or at 11 registers.
 const ALIKE_WORK: f64 = (1.0 - MARGIN) / 2.0;
 const ALIKE_REGISTERS: u32 = 8;
+/// A plan is leaner than one with so many times its registers. None of those kernels loses at 1.5, and
+/// some do at 1.25.
+const LEANER: u32 = 2;
 
 /// Those that win most often come first.
 const FOR_TIME: &[&str] = &[
@@ -77,25 +81,27 @@ fn saves_registers(stock: &Estimate, plan: &Estimate, subject: &Subject) -> bool
 }
 
 /// Whether a trial of `other` would hardly find a better plan than one of `plan`: their estimates are
-/// alike, or `plan` has half the registers and no more work.
-fn stands_for(plan: &Plan, other: &Plan, stock: &Estimate) -> bool {
+/// alike, or `plan` is leaner and has no more work.
+fn stands_for(plan: &Plan, other: &Plan, stock: &Estimate, vendor: Vendor) -> bool {
     let (own, others) = (&plan.estimate, &other.estimate);
     let slack = (ALIKE_WORK * stock.lane_work.max(stock.scalar_work) as f64) as u64;
     let work = [(own.lane_work, others.lane_work), (own.scalar_work, others.scalar_work)];
-    let is_alike = own.registers.abs_diff(others.registers) <= ALIKE_REGISTERS
+    // ptxas optimizes again, and may make much of what no estimate tells apart.
+    let is_alike = vendor == Vendor::Amd
+        && own.registers.abs_diff(others.registers) <= ALIKE_REGISTERS
         && work.iter().all(|it| it.0.abs_diff(it.1) <= slack);
     let is_leaner =
-        2 * own.registers <= others.registers && work.iter().all(|it| it.0 <= it.1 + slack);
+        LEANER * own.registers <= others.registers && work.iter().all(|it| it.0 <= it.1 + slack);
     let unestimated = |it: &Plan| (it.has_guard(), it.frees_scratch());
     (is_alike || is_leaner) && unestimated(plan) == unestimated(other)
 }
 
 /// Those of a batch for which no other stands, in it or in an `earlier` one.
-fn distinct(batch: Vec<Plan>, earlier: &[Plan], stock: &Estimate) -> Vec<Plan> {
+fn distinct(batch: Vec<Plan>, earlier: &[Plan], stock: &Estimate, vendor: Vendor) -> Vec<Plan> {
     let mut kept = Vec::new();
     for plan in batch {
-        if !earlier.iter().chain(&kept).any(|it| stands_for(it, &plan, stock)) {
-            kept.retain(|it| !stands_for(&plan, it, stock));
+        if !earlier.iter().chain(&kept).any(|it| stands_for(it, &plan, stock, vendor)) {
+            kept.retain(|it| !stands_for(&plan, it, stock, vendor));
             kept.push(plan);
         }
     }
@@ -148,12 +154,9 @@ pub fn batches(plans: &mut dyn Plans, subject: &Subject, most: usize) -> Batches
     fill(&mut tried, count + 1, lean.iter().filter(|it| it.has_guard() && is_quicker(it)));
     let fallback = tried.split_off(count);
     let second = tried.split_off(first.min(count));
-    // ptxas optimizes again, and may make much of what no estimate tells apart.
-    if subject.processor.vendor == Vendor::Nvidia {
-        return Batches { first: tried, second, fallback };
-    }
-    let first = distinct(tried, &[], stock);
-    Batches { second: distinct(second, &first, stock), first, fallback }
+    let vendor = subject.processor.vendor;
+    let first = distinct(tried, &[], stock, vendor);
+    Batches { second: distinct(second, &first, stock, vendor), first, fallback }
 }
 
 #[cfg(test)]

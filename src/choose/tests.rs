@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use super::*;
 use crate::gpu::Vendor;
-use crate::ir::Target;
 use crate::ir::fixture::Fixture;
+use crate::ir::{Body, Guard, NodeId, Target};
 use crate::plan::{Estimate, Recipe};
 
 /// A plan's registers and instructions.
@@ -204,15 +204,39 @@ fn a_plan_of_the_first_batch_stands_for_one_of_the_second() {
     assert_eq!([(92, 900), (91, 900), (40, 900)].map(with), [1, 2, 2]);
 }
 
-#[test]
-fn on_nvptx_no_plan_stands_for_another() {
+/// How many of two plans with these estimates get a trial, once the second has this edit.
+fn trials_of_two(processor: (Vendor, &str), both: [Cost; 2], edit: fn(&mut Body)) -> usize {
     let mut estimates = [LIGHT; 12];
-    estimates[10..].fill((40, 500));
-    let tried = |vendor, name| {
-        let subject = Subject { processor: Processor::new(vendor, name), ..subject() };
-        order::batches(&mut Offer::new(&estimates), &subject, DEFAULT_TRIALS).first.len()
+    estimates[10..].copy_from_slice(&both);
+    let (mut offer, mut body) = (Offer::new(&estimates), Fixture::default().finish().body);
+    edit(&mut body);
+    offer.0[11].draft = Rc::new(body.into());
+    let subject = Subject { processor: Processor::new(processor.0, processor.1), ..subject() };
+    order::batches(&mut offer, &subject, DEFAULT_TRIALS).first.len()
+}
+
+const PROCESSORS: [(Vendor, &str); 2] = [(Vendor::Amd, "gfx942"), (Vendor::Nvidia, "sm_90")];
+const ALIKE: [Cost; 2] = [(40, 500), (40, 500)];
+const LEANER: [Cost; 2] = [(20, 500), (40, 500)];
+
+#[test]
+fn on_nvptx_only_a_leaner_plan_stands_for_another() {
+    let tried = |both| PROCESSORS.map(|it| trials_of_two(it, both, |_| ()));
+    assert_eq!([ALIKE, LEANER].map(tried), [[1, 2], [1, 1]]);
+}
+
+#[test]
+fn no_plan_stands_for_one_that_differs_in_what_estimates_omit() {
+    let guard = |body: &mut Body| {
+        let place = body[NodeId::new(0)].place.unwrap();
+        body.guard = Some(Guard { place, bits: 31, kept: vec![], moved: vec![], is_lean: false });
     };
-    assert_eq!([tried(Vendor::Amd, "gfx942"), tried(Vendor::Nvidia, "sm_90")], [1, 2]);
+    let free_scratch = |body: &mut Body| body.drop_instruction(NodeId::new(0));
+    for edit in [guard, free_scratch] {
+        for both in [ALIKE, LEANER] {
+            assert_eq!(PROCESSORS.map(|it| trials_of_two(it, both, edit)), [2, 2]);
+        }
+    }
 }
 
 #[test]
