@@ -32,13 +32,14 @@ def job(name, time, binary=b""):
 
 @pytest.mark.parametrize("target", ["sm_90", "gfx942"])
 def test_a_packed_kit_runs(pack, folder, target):
+    """A plan loses here, since one with a guard and one without never share a trial."""
     (folder / "binaries").mkdir()
     (folder / "binaries/stale.elf").touch()
-    result = pack(f"--target={target}", "--match=cupy.zoom3", "--every-plan")
+    result = pack(f"--target={target}", "--match=cupy.correlate_4d", "--every-plan")
     assert (result.returncode, result.stderr) == (0, "")
     [packed] = manifest.load(folder).jobs
     stock, default, *others = packed.variants
-    assert (packed.symbol, stock.names[0]) == ("zoom3_3d_f64", "stock")
+    assert (packed.symbol, stock.names[0]) == ("correlate_4d_i64", "stock")
     assert default.names[0] == DEFAULT and default.binary != stock.binary
     assert set(default.models) == {"planner", "warm", "streamed"}
     assert any(each.names[0].startswith("plan=") for each in others)
