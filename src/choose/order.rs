@@ -11,12 +11,12 @@ pub const DEFAULT_TRIALS: usize = 2 * BATCH;
 /// A plan saves registers if it leaves this share of them, by its estimate.
 const FEWER_REGISTERS: f64 = 0.85;
 /// Estimates are alike if they differ by no more than half the margin, as a share of stock's work, and
-/// the usual granule of registers. Among the sources that are not held out, a kernel first loses over 5%
-/// at 2.5% of work, or at 11 registers.
+/// the usual granule of registers. On gfx942, of the kernels that are not held out, none loses 5% of
+/// modelled time at 2% of work or at 10 registers. One does at 2.5%, and one at 11.
 const ALIKE_WORK: f64 = (1.0 - MARGIN) / 2.0;
 const ALIKE_REGISTERS: u32 = 8;
-/// A plan is leaner than one with so many times its registers. None of those kernels loses at 1.5, and
-/// some do at 1.25.
+/// A plan is leaner than one with so many times its registers. On either vendor, none of those kernels
+/// loses modelled time at 1.5, and some do at 1.25.
 const LEANER: u32 = 2;
 
 /// Those that win most often come first.
